@@ -1,6 +1,6 @@
 //! Fixed point, angles, generators and colour that give the same bits on every machine.
 //!
-//! Everything here is integer arithmetic. Rounding is symmetric about zero, so that mirrored
+//! Everything here is integers, in and out. Rounding is symmetric about zero, so that mirrored
 //! inputs give mirrored results, except in [`classic`], which rounds as a 1990s console game did.
 
 #![no_std]
@@ -9,6 +9,7 @@ extern crate alloc;
 
 pub mod classic;
 mod digest;
+mod hull;
 mod quaternion;
 mod random;
 mod scalar;
@@ -16,6 +17,7 @@ mod trig;
 mod vector;
 
 pub use digest::{Digest, Digester};
+pub use hull::ConvexHull;
 pub use quaternion::Quaternion;
 pub use random::Stream;
 pub use scalar::{ONE, UNIT_BITS, div_round, isqrt, mul_unit, saturate, shift_round};

@@ -14,14 +14,9 @@ impl Generator {
         Self { multiplier, increment, state }
     }
 
-    /// The generator of directions and presets.
+    /// The generator of directions, presets and shattering, each of which has a stream of its own.
     pub const fn effect(state: u32) -> Self {
         Self::new(214_013, 2_531_011, state)
-    }
-
-    /// The console library's generator, which shattering draws from.
-    pub const fn game(state: u32) -> Self {
-        Self::new(1_103_515_245, 12_345, state)
     }
 
     /// The state that the next draw starts from.
@@ -47,8 +42,8 @@ mod tests {
 
     #[test]
     fn seed_one_gives_the_well_known_rand_sequences() {
-        let (mut effect, mut game) = (Generator::effect(1), Generator::game(1));
+        let (mut effect, mut ansi) = (Generator::effect(1), Generator::new(1_103_515_245, 12_345, 1));
         assert_eq!([effect.draw(), effect.draw(), effect.draw()], [41, 18467, 6334]);
-        assert_eq!([game.draw(), game.draw(), game.draw()], [16838, 5758, 10113]);
+        assert_eq!([ansi.draw(), ansi.draw(), ansi.draw()], [16838, 5758, 10113]);
     }
 }

@@ -1,5 +1,4 @@
 use super::Generator;
-use crate::Vector;
 use crate::trig::{series_sine, sine_table};
 
 static SINES: [i32; 4096] = sine_table(4096.0);
@@ -52,11 +51,17 @@ pub fn atan2(opposite: i32, adjacent: i32) -> i32 {
     if opposite < 0 { -half } else { half }
 }
 
-/// The vector at length 4096, or `None` for zero.
+/// The vector at a length of about 4096, as the console's library makes it, or `None` for zero.
+///
+/// The library keeps 7 or 8 bits of the squared length, so the result may be 0.8% too long.
 pub fn normalize(vector: [i32; 3]) -> Option<[i32; 3]> {
-    let vector = Vector::from(vector);
-    let length = vector.length();
-    (length > 0).then(|| vector.map(|component| (component << 12) / length).narrow())
+    let largest = vector.iter().map(|component| component.unsigned_abs()).max().filter(|&largest| largest > 0)?;
+    let vector = vector.map(|component| component >> (u32::BITS - (largest >> 12).leading_zeros()));
+    let square: i32 = vector.iter().map(|component| component * component).sum();
+    let zeros = square.leading_zeros() & !1;
+    let leading = if zeros < 24 { square >> (24 - zeros) } else { square << (zeros - 24) };
+    let inverse_root = ((1 << 30) / leading).isqrt();
+    Some(vector.map(|component| (component * inverse_root) >> ((31 - zeros) >> 1)))
 }
 
 /// A random direction tilted from `axis` by at least `least` and less than `greatest`.
@@ -65,17 +70,16 @@ pub fn normalize(vector: [i32; 3]) -> Option<[i32; 3]> {
 pub fn cone(axis: [i32; 3], least: i32, greatest: i32, generator: &mut Generator) -> [i32; 3] {
     let tilt = ((generator.draw() & 4095) % greatest.max(1)).max(least);
     let turn = generator.draw() & 4095;
-    // Which way the tilt and the turn go was not published: about x and then z is a guess.
-    let (y, z) = rotate(0, 4096, tilt);
-    let (x, y) = rotate(0, y, turn);
-    let (y, z) = rotate(y, z, -asin(axis[1]));
-    let (z, x) = rotate(z, x, atan2(axis[0], axis[2]));
-    [x, y, z]
-}
-
-fn rotate(first: i32, second: i32, angle: i32) -> (i32, i32) {
-    let (sin, cos) = (sin(angle), cos(angle));
-    ((first * cos - second * sin) >> 12, (first * sin + second * cos) >> 12)
+    let times = |a: i32, b: i32| (a * b) >> 12;
+    let about_z = [times(sin(tilt), sin(turn)), times(sin(tilt), cos(turn)), cos(tilt)];
+    let (yaw, pitch) = (atan2(axis[0], axis[2]), -asin(axis[1]));
+    // The turn about y times the turn about x. Rounding them together is not the same as one by one.
+    let to_axis = [
+        [cos(yaw), times(sin(yaw), sin(pitch)), times(sin(yaw), cos(pitch))],
+        [0, cos(pitch), -sin(pitch)],
+        [-sin(yaw), times(cos(yaw), sin(pitch)), times(cos(yaw), cos(pitch))],
+    ];
+    to_axis.map(|row| (row[0] * about_z[0] + row[1] * about_z[1] + row[2] * about_z[2]) >> 12)
 }
 
 #[cfg(test)]
@@ -83,6 +87,7 @@ mod tests {
     use core::f64::consts::TAU;
 
     use super::*;
+    use crate::Vector;
 
     fn in_turns(radians: f64) -> i32 {
         libm::round(radians / TAU * 4096.0) as i32
@@ -100,6 +105,17 @@ mod tests {
             for (opposite, adjacent) in [(step, 1024), (step, -1024), (1024, step), (-1024, step)] {
                 assert_eq!(atan2(opposite, adjacent), in_turns(libm::atan2(opposite.into(), adjacent.into())));
             }
+        }
+    }
+
+    #[test]
+    fn unit_vectors_are_as_long_as_the_library_leaves_them() {
+        // 1092 squared is 72 times 2^14, and the root of 2^30 / 72 is 3861: 1092 * 3861 >> 10.
+        assert_eq!(normalize([0, 1092, 0]), Some([0, 4117, 0]));
+        assert_eq!([normalize([0, 0, -1]), normalize([0; 3])], [Some([0, 0, -4096]), None]);
+        for size in [1, 5, 700, 4095, 4096, 1 << 20, i32::MAX / 6] {
+            let length = Vector::from(normalize([2 * size, -3 * size, 6 * size]).unwrap()).length();
+            assert!((4090..=4130).contains(&length), "{size}: {length}");
         }
     }
 
