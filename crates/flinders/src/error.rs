@@ -80,6 +80,10 @@ pub(crate) fn in_range(name: &'static str, value: impl Into<f64>, least: f64, gr
     limit.ok_or(Error::OutOfRange { name, value, least, greatest })
 }
 
+pub(crate) fn ensure(holds: bool, otherwise: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Invalid(otherwise)) }
+}
+
 pub(crate) fn at_most(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
     if count <= limit { Ok(()) } else { Err(Error::TooMany { what, count: count as u64, limit: limit as u64 }) }
 }

@@ -31,52 +31,87 @@ extern crate alloc;
 extern crate std;
 
 #[macro_use]
+mod definition;
+#[macro_use]
 mod setters;
+#[macro_use]
+mod stored;
 
+mod body;
 mod classic;
 mod collide;
-mod cut;
+mod context;
+mod decal;
 mod draw;
 mod effect;
 mod error;
+mod event;
 mod flight;
+mod force;
+mod fracture;
+mod geometry;
 mod id;
 mod mesh;
 mod morph;
+mod object;
+mod query;
+mod replay;
+mod ribbon;
 mod rules;
 mod salvage;
+mod settings;
+mod shatter;
 mod simd;
 mod space;
 mod span;
 mod sprite;
+mod structure;
+mod substance;
+mod time;
 pub mod track;
 mod transform;
 mod world;
 
 pub use classic::{ClassicFlight, ClassicLaunch, ClassicLayer};
-pub use collide::{ColliderDef, Meets};
-pub use cut::{Cut, CutDef, Fracture, Piece};
-pub use draw::{Batch, BatchVertex, Batcher, DrawList, DrawMesh, DrawSprite, DrawStyle, Viewpoint};
-pub use effect::{Aim, Curve, Effect, EffectDef, EndsOn, Layer, LayerLook};
+pub use collide::{ColliderDef, ColliderInfo, Meets};
+pub use decal::{Decal, Seek};
+pub use definition::keys;
+pub use draw::{
+    Batch, BatchVertex, Batcher, DecalVertex, DrawContents, DrawDecal, DrawLight, DrawList, DrawMesh, DrawRibbon,
+    DrawSprite, DrawStyle, MeshHit, RibbonPoint, SpriteFacing, Viewpoint,
+};
+pub use effect::{Aim, Curve, Effect, EffectDef, EmitDef, EmitShape, EndsOn, Facing, Layer, LayerLook, Tuning};
 pub use error::Error;
+pub use event::{EndCause, Event, EventKind, Hit, Loss, OnceFilter};
+pub use flight::{Blast, Flight};
+pub use force::{Force, ForceKind};
+pub use fracture::{Crack, Cut, CutDef, Fracture, Neighbour, Piece, PieceHull};
 pub use id::{ColliderId, FlightId, LaunchId, ObjectId, RobotId, SequenceId};
-pub use mesh::{Blend, Material, Mesh, MeshBuilder, Section, Texture, Vertex, Wrap};
+pub use mesh::{Blend, Glow, Material, Mesh, MeshBuilder, Section, SourceMaterial, Texture, Vertex, Wrap};
 pub use morph::{
     ClassicTarget, Interpolation, MorphAnimation, MorphRules, MorphTarget, MorphTrack, Morpher, blend_classic,
 };
+pub use object::{MorphDef, ObjectDef, ObjectInfo, Pick, Target};
+pub use query::{Found, QueryDef, RayHit};
+pub use replay::{Desync, Replay, ReplayPlayer, RewindCheck};
+pub use ribbon::{Ribbon, RibbonKind};
 pub use rules::Rules;
-pub use salvage::{RobotDef, RobotInfo};
+pub use salvage::{RobotDef, RobotInfo, Wreck};
+pub use settings::{WhenFull, WorldDef};
+pub use shatter::ShatterDef;
 pub use simd::Simd;
 pub use span::Span;
 pub use sprite::{Sequence, SequencePool, Sprite};
+pub use structure::{Blow, Remains, StructureDef};
+pub use substance::{Pattern, Substance};
+pub use track::in_world::RaceMut;
 pub use transform::Transform;
-pub use world::{
-    ColliderInfo, Desync, EmitDef, EndCause, Event, EventKind, Flight, Hit, MorphDef, ObjectDef, ObjectInfo,
-    OnceFilter, Pick, RaceMut, Replay, ReplayPlayer, RewindCheck, ShatterDef, Snapshot, Target, WhenFull, World,
-    WorldDef, Wreck,
-};
+pub use world::{Snapshot, World};
 
-/// Compiles and runs the README's example.
+/// Compiles and runs the examples of the README and of the guide to the library.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
-struct Readme;
+#[doc = include_str!("../../../docs/debris.md")]
+#[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/structures.md")]
+struct Manual;

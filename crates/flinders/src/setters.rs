@@ -1,4 +1,4 @@
-/// Gives a definition a chainable setter for each field named.
+/// Gives a plain struct a chainable setter for each field named. A [`definition!`] has its own.
 ///
 /// `name: Type` sets a field, and `name: Type => expression` converts the argument first.
 macro_rules! setters {
@@ -12,20 +12,5 @@ macro_rules! setters {
                 self
             }
         )*}
-    };
-}
-
-/// Gives a definition a setter for each [`Span`](crate::Span) named, and a `check_spans` that holds
-/// each to its range.
-macro_rules! spans {
-    ($definition:ident { $($field:ident: $range:expr),* $(,)? }) => {
-        setters!($definition { $($field: impl Into<$crate::Span> => $field.into()),* });
-
-        impl $definition {
-            pub(crate) fn check_spans(&self) -> Result<(), $crate::Error> {
-                $(self.$field.check(stringify!($field), *$range.start(), *$range.end())?;)*
-                Ok(())
-            }
-        }
     };
 }

@@ -60,9 +60,11 @@ impl Space {
     }
 
     pub(crate) fn velocity(&self, velocity: [f32; 3]) -> Result<[i32; 3], Error> {
-        each(
-            |axis| Ok(scaled("a velocity", velocity[axis], 0.0, self.velocity_scale, GREATEST_VELOCITY as f64)? as i32),
-        )
+        let finite = each(|axis| in_range("a velocity", velocity[axis], f32::MIN.into(), f32::MAX.into()))?;
+        let greatest = finite.iter().fold(0.0, |greatest, component| component.abs().max(greatest));
+        // One that is too great is slowed, and keeps its direction.
+        let scale = self.velocity_scale.min(GREATEST_VELOCITY as f64 / greatest);
+        Ok(finite.map(|component| libm::round(component * scale) as i32))
     }
 
     /// An entry of a [`Placement`]'s axes.
@@ -89,8 +91,8 @@ impl Space {
         (length / self.scale) as f32
     }
 
-    pub(crate) fn host_speed(&self, speed: i32) -> f32 {
-        (f64::from(speed) / self.velocity_scale) as f32
+    pub(crate) fn host_speed(&self, speed: impl Into<f64>) -> f32 {
+        (speed.into() / self.velocity_scale) as f32
     }
 
     pub(crate) fn host_axes(&self, placement: &Placement) -> [[f64; 3]; 3] {

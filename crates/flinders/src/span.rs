@@ -2,6 +2,7 @@ use core::{fmt, ops::RangeInclusive};
 
 use flinders_math::{Stream, digest};
 
+use crate::definition::field::Numbers;
 use crate::error::{Error, in_range};
 
 /// Fraction bits of a number in a definition.
@@ -16,6 +17,9 @@ pub struct Span {
     pub(crate) least: i64,
     pub(crate) greatest: i64,
 }
+
+/// Along x, y and z. Its setter takes numbers or ranges.
+pub(crate) type Spans = [Span; 3];
 
 digest!(Span { least, greatest });
 
@@ -49,11 +53,6 @@ impl Span {
     /// The high end.
     pub fn greatest(self) -> f32 {
         from_fixed(self.greatest) as f32
-    }
-
-    pub(crate) fn check(self, name: &'static str, least: f64, greatest: f64) -> Result<(), Error> {
-        in_range(name, from_fixed(self.least), least, greatest)?;
-        in_range(name, from_fixed(self.greatest), from_fixed(self.least), greatest).map(drop)
     }
 
     /// The next value from a stream, in fixed point.
@@ -91,6 +90,21 @@ pub(crate) enum Purpose {
     Start,
     Duration,
     Every,
+    Shape,
+    Outward,
+    Spin,
+    Roll,
+    Orbit,
+    Radial,
+    Lightness,
+    Reach,
+    Light,
+    Spacing,
+    Prewarm,
+    Carried,
+    Decal,
+    Ribbon,
+    Force,
 }
 
 impl Purpose {
@@ -102,6 +116,18 @@ impl Purpose {
     /// An index below `count`, which must not be 0.
     pub(crate) fn choose(self, stream: Stream, count: usize) -> usize {
         if count == 1 { 0 } else { self.branch(stream).between(0, count as i64 - 1) as usize }
+    }
+}
+
+impl Numbers for Span {
+    fn check(&self, name: &'static str, range: &RangeInclusive<f64>) -> Result<(), Error> {
+        let [least, greatest] = [self.least, self.greatest].map(from_fixed);
+        // Fixed point cannot hold a limit such as 0.001, so its nearest stands for it.
+        let lowest = if self.least == to_fixed(*range.start()) { least } else { *range.start() };
+        in_range(name, least, lowest, *range.end())?;
+        in_range(name, greatest, lowest, *range.end())?;
+        // Only a damaged file has them out of order.
+        in_range(name, greatest, least, *range.end()).map(drop)
     }
 }
 

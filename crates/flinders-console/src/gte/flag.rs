@@ -18,13 +18,18 @@ impl Flag {
 
     /// Wraps a sum to the 44 bits of MAC1 to MAC3.
     pub(super) fn accumulate(&mut self, lane: usize, sum: i64) -> i64 {
-        self.0 |= u32::from(sum >= 1 << 43) << (30 - lane) | u32::from(sum < -(1 << 43)) << (27 - lane);
-        (sum << 20) >> 20
+        let wrapped = (sum << 20) >> 20;
+        if wrapped != sum {
+            self.raise(if sum > 0 { 30 - lane } else { 27 - lane });
+        }
+        wrapped
     }
 
     /// Notes a sum that MAC0 cannot hold. What follows it still sees the whole sum.
     pub(super) fn scalar(&mut self, sum: i64) -> i64 {
-        self.0 |= u32::from(sum > i32::MAX.into()) << 16 | u32::from(sum < i32::MIN.into()) << 15;
+        if i32::try_from(sum).is_err() {
+            self.raise(if sum > 0 { 16 } else { 15 });
+        }
         sum
     }
 
@@ -53,8 +58,16 @@ impl Flag {
     }
 
     fn limit(&mut self, bit: usize, value: i64, least: i64, greatest: i64) -> i64 {
-        let limited = value.clamp(least, greatest);
-        self.0 |= u32::from(limited != value) << bit;
-        limited
+        if (least..=greatest).contains(&value) {
+            return value;
+        }
+        self.raise(bit);
+        value.max(least).min(greatest)
+    }
+
+    #[cold]
+    #[inline]
+    const fn raise(&mut self, bit: usize) {
+        self.0 |= 1 << bit;
     }
 }

@@ -76,8 +76,20 @@ impl Pipeline<'_> {
         (0..3).for_each(|lane| self.store_lane(lane, sums[lane]));
     }
 
-    /// The accumulator wraps, and is checked, after each term.
+    #[inline(always)]
     fn multiply(&mut self, matrix: [[i16; 3]; 3], vector: [i16; 3], offset: [i32; 3]) -> Sums {
+        // Three products add less than 2^32, so only an offset near its limit can fill 44 bits.
+        if offset.iter().any(|offset| offset.unsigned_abs() > 1 << 30) {
+            return self.multiply_wrapping(matrix, vector, offset);
+        }
+        let term = |lane: usize, column: usize| i64::from(matrix[lane][column]) * i64::from(vector[column]);
+        let sum = |lane: usize| (i64::from(offset[lane]) << 12) + term(lane, 0) + term(lane, 1) + term(lane, 2);
+        [sum(0), sum(1), sum(2)]
+    }
+
+    /// The accumulator wraps, and is checked, after each term.
+    #[cold]
+    fn multiply_wrapping(&mut self, matrix: [[i16; 3]; 3], vector: [i16; 3], offset: [i32; 3]) -> Sums {
         from_fn(|lane| {
             (0..3).fold(i64::from(offset[lane]) << 12, |sum, column| {
                 self.gte.flag.accumulate(lane, sum + i64::from(matrix[lane][column]) * i64::from(vector[column]))

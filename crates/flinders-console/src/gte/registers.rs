@@ -19,6 +19,7 @@ fn write_pair(halves: &mut [i16], index: usize, value: u32) {
 
 impl Gte {
     /// What `mfc2` reads from registers 0 to 31, or `cfc2` from 32 to 63. The number is taken modulo 64.
+    #[inline]
     pub fn read(&self, register: u8) -> u32 {
         let index = usize::from(register % 64);
         match index {
@@ -54,6 +55,7 @@ impl Gte {
     }
 
     /// What `mtc2` does to registers 0 to 31, or `ctc2` to 32 to 63. The number is taken modulo 64.
+    #[inline]
     pub fn write(&mut self, register: u8, value: u32) {
         let index = usize::from(register % 64);
         match index {

@@ -6,8 +6,10 @@ use crate::collide::{DAMAGEABLE, LEVEL, OBJECTS};
 pub(crate) struct Flags(pub u32);
 
 impl Flags {
+    /// Gravity 13, hits the level, a random axis, and one bit whose use is unknown.
     pub(crate) const SHARD: u32 = 0xc01_0700;
     pub(crate) const DAMAGES: u32 = 0x8_0000;
+    const SKIPS_THE_LEVEL: u32 = 0x1000_0000;
 
     fn has(self, bit: u32) -> bool {
         self.0 & bit != 0
@@ -32,6 +34,11 @@ impl Flags {
     /// Such a kind also takes its radius as its half size, and blends additively.
     pub(crate) fn starts_sequence(self) -> bool {
         matches!(self.kind(), 7 | 9..=11)
+    }
+
+    /// The half size that the kind has whatever the launch says.
+    pub(crate) fn fixed_half_size(self) -> Option<i32> {
+        (self.kind() == 6).then_some(225)
     }
 
     pub(crate) fn takes_colour(self) -> bool {
@@ -69,7 +76,8 @@ impl Flags {
     /// That the damage bit alone meets only what can be damaged is a reading of the description.
     pub(crate) fn mask(self) -> u8 {
         let meets = [(0x1_0000, LEVEL), (0x2_0000, OBJECTS), (Self::DAMAGES, DAMAGEABLE)];
-        meets.iter().filter(|(bit, _)| self.has(*bit)).map(|(_, mask)| mask).sum()
+        let mask: u8 = meets.iter().filter(|(bit, _)| self.has(*bit)).map(|(_, mask)| mask).sum();
+        if self.has(Self::SKIPS_THE_LEVEL) { mask & !LEVEL } else { mask }
     }
 
     pub(crate) fn ends_on(self, stopped: bool, turned: bool) -> bool {
@@ -83,7 +91,7 @@ impl Flags {
     pub(crate) fn blend(self, face_word: u32) -> Blend {
         if self.starts_sequence() {
             Blend::Add
-        } else if face_word & 0x200_0000 == 0 {
+        } else if face_word & 0x200_0000 == 0 || self.kind() == 6 {
             // The console never draws a texel of 0, even on an opaque face.
             Blend::Mask
         } else {

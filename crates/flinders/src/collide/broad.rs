@@ -2,6 +2,7 @@ use alloc::vec::Vec;
 
 use super::{Bounds, Collider};
 
+/// Testing this many boxes costs about as much as another level of the tree.
 const LEAF: usize = 4;
 
 /// A tree of boxes over the colliders. It is a cache, rebuilt when they change.
@@ -50,6 +51,12 @@ impl Broad {
             self.add_node(colliders, start + count / 2, count - count / 2);
         }
         self.nodes[index].after = self.nodes.len() as u32;
+    }
+
+    /// Around every collider.
+    #[inline(always)]
+    pub(super) fn bounds(&self) -> Option<&Bounds> {
+        self.nodes.first().map(|node| &node.bounds)
     }
 
     /// Visits the colliders within `reach` of a box, and gives a distance within which none was missed.

@@ -1,25 +1,25 @@
-use alloc::sync::Arc;
+mod inside;
+mod surface;
 
-use flinders_math::{Digest, Digester, ONE, Quaternion, UNIT_BITS, Vector, digest, isqrt};
+use flinders_math::{Digest, Digester, Quaternion, UNIT_BITS, Vector, digest};
 
-use super::shape::{CENTRE_GRAIN, Shape, SurfaceCache};
-use super::surface::Surface;
-use super::{Bounds, ColliderDef, DAMAGEABLE, LEVEL, OBJECTS, Path, Room};
-use crate::error::{Error, in_range};
+use super::shape::{CENTRE_GRAIN, MeshCache, Shape, Solid};
+use super::{Bounds, Clearance, ColliderDef, DAMAGEABLE, LEVEL, Mask, OBJECTS, Path};
+use crate::error::Error;
 use crate::space::{EXTENT, Space, rotation};
 use crate::span::to_fixed;
 use crate::{ColliderId, Simd};
 
 /// A position, which may be far outside the world, and a rotation.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Pose {
+pub(crate) struct ColliderPose {
     pub position: [i64; 3],
     pub rotation: [i32; 4],
 }
 
-digest!(Pose { position, rotation });
+digest!(ColliderPose { position, rotation });
 
-impl Pose {
+impl ColliderPose {
     pub(crate) fn new(space: &Space, position: [f32; 3], quaternion: [f32; 4]) -> Result<Self, Error> {
         Ok(Self { position: space.far_point(position)?, rotation: rotation(quaternion)?.narrow() })
     }
@@ -33,7 +33,7 @@ struct Frame {
 }
 
 impl Frame {
-    fn new(pose: &Pose, centre: Vector) -> Result<Self, Error> {
+    fn new(pose: &ColliderPose, centre: Vector) -> Result<Self, Error> {
         let rotation = Some(Quaternion::from(pose.rotation)).filter(|turn| turn.vector != Vector::ZERO);
         let mut frame = Self { origin: pose.position.into(), rotation };
         frame.origin += frame.turn(centre.div_round(CENTRE_GRAIN)) * CENTRE_GRAIN;
@@ -85,19 +85,21 @@ pub(crate) struct Touch {
 pub(crate) struct Collider {
     pub id: ColliderId,
     pub shape: Shape,
-    pub pose: Pose,
+    pub pose: ColliderPose,
     /// Where it was in the last step. It sweeps from there in the next.
-    pub last_pose: Pose,
+    pub last_pose: ColliderPose,
     pub bounce: i64,
     pub friction: i64,
+    /// Its kinds.
     pub mask: u8,
+    pub layers: u32,
     pub tag: u64,
     derived: Derived,
 }
 
 #[derive(Clone)]
 struct Derived {
-    surface: Option<Arc<Surface>>,
+    solid: Solid,
     centre: Vector,
     frame: Frame,
     last_frame: Frame,
@@ -109,31 +111,38 @@ struct Derived {
 
 impl Digest for Collider {
     fn digest(&self, digester: &mut Digester) {
-        let Self { id, shape, pose, last_pose, bounce, friction, mask, tag, derived: _ } = self;
-        ((id, shape, pose, last_pose), (bounce, friction, mask, tag)).digest(digester);
+        let Self { id, shape, pose, last_pose, bounce, friction, mask, layers, tag, derived: _ } = self;
+        ((id, shape, pose, last_pose), (bounce, friction, mask, tag), layers).digest(digester);
     }
 }
 
 impl Collider {
     /// A collider with no id yet.
-    pub(crate) fn from_def(def: &ColliderDef, space: &Space, up: i64, cache: &mut SurfaceCache) -> Result<Self, Error> {
-        let bounce = to_fixed(in_range("a collider's bounce", def.bounce, 0.0, 16.0)?);
-        let friction = to_fixed(in_range("a collider's friction", def.friction, 0.0, 16.0)?);
+    pub(crate) fn from_def(def: &ColliderDef, space: &Space, up: i64, cache: &mut MeshCache) -> Result<Self, Error> {
+        def.check_ranges()?;
+        let (bounce, friction) = (to_fixed(def.bounce), to_fixed(def.friction));
         let mask = if def.object { OBJECTS } else { LEVEL } | if def.damageable { DAMAGEABLE } else { 0 };
         let shape = Shape::new(def, space, up)?;
         // A level floor is the same everywhere, so the world's origin may be far from its own.
         let is_level_floor = matches!(shape, Shape::Floor { .. }) && def.rotation[..3] == [0.0; 3];
         let under_origin = [space.origin[0] as f32, def.position[1], space.origin[2] as f32];
-        let pose = Pose::new(space, if is_level_floor { under_origin } else { def.position }, def.rotation)?;
-        Ok(Self { bounce, friction, mask, tag: def.tag, ..Self::new(shape, pose, cache)? })
+        let pose = ColliderPose::new(space, if is_level_floor { under_origin } else { def.position }, def.rotation)?;
+        Ok(Self {
+            bounce,
+            friction,
+            mask,
+            layers: def.collision_layers,
+            tag: def.tag,
+            ..Self::new(shape, pose, cache)?
+        })
     }
 
     /// A plain, still part of the level with no id yet.
-    pub(crate) fn new(shape: Shape, pose: Pose, cache: &mut SurfaceCache) -> Result<Self, Error> {
+    pub(crate) fn new(shape: Shape, pose: ColliderPose, cache: &mut MeshCache) -> Result<Self, Error> {
         let centre = shape.centre()?;
         let frame = Frame::new(&pose, centre)?;
-        let surface = cache.surface(&shape, centre);
-        let derived = Derived { surface, centre, frame, last_frame: frame, bounds: Bounds::default(), travel: 0 };
+        let solid = shape.solid(centre, cache);
+        let derived = Derived { solid, centre, frame, last_frame: frame, bounds: Bounds::default(), travel: 0 };
         let (id, unchanged) = (ColliderId(0), to_fixed(1.0));
         let mut collider = Self {
             id,
@@ -143,6 +152,7 @@ impl Collider {
             bounce: unchanged,
             friction: unchanged,
             mask: LEVEL,
+            layers: 1,
             tag: 0,
             derived,
         };
@@ -150,7 +160,7 @@ impl Collider {
         Ok(collider)
     }
 
-    pub(crate) fn move_to(&mut self, pose: Pose) -> Result<(), Error> {
+    pub(crate) fn move_to(&mut self, pose: ColliderPose) -> Result<(), Error> {
         self.derived.frame = Frame::new(&pose, self.derived.centre)?;
         self.pose = pose;
         self.measure_sweep();
@@ -175,6 +185,11 @@ impl Collider {
         let swing = ((span >> 4) * turn) >> (UNIT_BITS - 6);
         let travel = if frame == last_frame { 0 } else { (frame.origin - last_frame.origin).length() + swing + 8 };
         (self.derived.bounds, self.derived.travel) = (bounds.grow(swing), travel);
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_in(&self, mask: Mask) -> bool {
+        (self.mask & mask.kinds != 0) & (self.layers & mask.layers != 0)
     }
 
     #[inline(always)]
@@ -210,22 +225,28 @@ impl Collider {
 
     /// The face and material of one of its parts.
     pub(crate) fn source(&self, part: u32) -> [u32; 2] {
-        self.derived.surface.as_ref().map_or([0; 2], |surface| surface.sources[part as usize])
+        match &self.derived.solid {
+            Solid::Triangles(surface) => surface.sources[part as usize],
+            Solid::Floor { .. } | Solid::Round(_) => [0; 2],
+        }
     }
 
     /// Finds the parts that a move passes through, or ends nearer to than `reach`. Gives about
     /// the room that the others leave it.
     #[inline(always)]
-    pub(super) fn sweep(&self, simd: Simd, path: &Path, reach: i64, mut found: impl FnMut(u32, Touch)) -> Room {
+    pub(super) fn sweep(&self, simd: Simd, path: &Path, reach: i64, mut found: impl FnMut(u32, Touch)) -> Clearance {
         let frame = &self.derived.frame;
         let (from, to) = self.local_move(path);
         let mut found = |part, touch| found(part, frame.turn_touch(touch));
-        if let Some(surface) = &self.derived.surface {
-            let (velocity, pull) = (frame.turn_back(path.velocity), frame.turn_back(path.pull));
-            return surface.sweep(simd, &Path { from, to, velocity, pull }, reach, found);
-        }
-        let (touch, gap) = self.touch_whole(from, to, reach);
-        Room::all_round(touch.map_or(gap - reach, |touch| {
+        let (touch, gap) = match &self.derived.solid {
+            Solid::Triangles(surface) => {
+                let (velocity, pull) = (frame.turn_back(path.velocity), frame.turn_back(path.pull));
+                return surface.sweep(simd, &Path { from, to, velocity, pull }, reach, found);
+            }
+            &Solid::Floor { up } => (touch_plane(Shape::floor_normal(up), 0, from, to, reach), to.y * up.signum()),
+            Solid::Round(round) => (round.touch(from, to, reach), round.distance(to)),
+        };
+        Clearance::all_round(touch.map_or(gap - reach, |touch| {
             found(0, touch);
             i64::MAX
         }))
@@ -235,9 +256,10 @@ impl Collider {
     #[inline(always)]
     pub(crate) fn touch(&self, part: u32, path: &Path, reach: i64) -> Option<Touch> {
         let (from, to) = self.local_move(path);
-        let touch = match &self.derived.surface {
-            Some(surface) => surface.touch(part, (from, to), surface.measure(part, to), reach),
-            None => self.touch_whole(from, to, reach).0,
+        let touch = match &self.derived.solid {
+            Solid::Triangles(surface) => surface.touch(part, (from, to), surface.measure(part, to), reach),
+            &Solid::Floor { up } => touch_plane(Shape::floor_normal(up), 0, from, to, reach),
+            Solid::Round(round) => round.touch(from, to, reach),
         };
         touch.map(|touch| self.derived.frame.turn_touch(touch))
     }
@@ -248,61 +270,39 @@ impl Collider {
         (self.derived.last_frame.local(path.from), self.derived.frame.local(path.to))
     }
 
-    /// How a move touches a floor or a ball, and how far from it the move ends.
-    #[inline(always)]
-    fn touch_whole(&self, from: Vector, to: Vector, reach: i64) -> (Option<Touch>, i64) {
-        match self.shape {
-            Shape::Floor { up } => (touch_plane(Shape::floor_normal(up), 0, from, to, reach), to.y * up.signum()),
-            Shape::Sphere { radius } => (touch_sphere(radius.into(), from, to, reach), to.length() - i64::from(radius)),
-            _ => (None, 0),
-        }
+    /// Whether it is between an eye and a point. A box or ball that is an object does not hide what
+    /// is inside it, which is likely the model that it stands for.
+    pub(crate) fn hides(&self, eye: Vector, point: Vector) -> bool {
+        let has_inside = match self.shape {
+            Shape::Box { .. } | Shape::Sphere { .. } | Shape::Capsule { .. } => true,
+            Shape::Floor { .. } | Shape::Mesh { .. } | Shape::Remains { .. } => false,
+        };
+        let is_stand_in = has_inside && self.mask & OBJECTS != 0;
+        self.bounds().gap(&Bounds::between(eye, point)) <= 0
+            && self.cast(eye, point).is_some()
+            && (!is_stand_in || self.cast(point, eye).is_some())
     }
 
     /// The fraction of the way at which a segment first meets it, the part, and the normal there.
     pub(super) fn cast(&self, from: Vector, to: Vector) -> Option<(i64, u32, Vector)> {
         let (from, to) = (self.derived.frame.local(from), self.derived.frame.local(to));
-        let (time, part, normal) = match (&self.derived.surface, &self.shape) {
-            (Some(surface), _) => {
+        let (time, part, normal) = match &self.derived.solid {
+            Solid::Triangles(surface) => {
                 surface.cast(from, to).map(|(time, part)| (time, part, surface.normal_facing(part, from)))
             }
-            (_, Shape::Floor { up }) => {
+            Solid::Floor { up } => {
                 let touch = touch_plane(Shape::floor_normal(*up), 0, from, to, 1)?;
                 (from.y * up >= 0 && touch.end < touch.start).then_some((touch.crossing?, 0, touch.normal))
             }
-            (_, Shape::Sphere { radius }) => {
-                enter_sphere((*radius).into(), from, to).map(|(time, normal)| (time, 0, normal))
-            }
-            _ => None,
+            Solid::Round(round) => round.enter(from, to).map(|(time, normal)| (time, 0, normal)),
         }?;
         Some((time, part, self.derived.frame.turn(normal)))
     }
 }
 
 #[inline(always)]
-fn touch_plane(normal: Vector, distance: i64, from: Vector, to: Vector, reach: i64) -> Option<Touch> {
+pub(super) fn touch_plane(normal: Vector, distance: i64, from: Vector, to: Vector, reach: i64) -> Option<Touch> {
     let (start, end) = ((from.along(normal) - distance).max(0), to.along(normal) - distance);
     let crossing = || (end <= 0).then(|| (start << UNIT_BITS) / (start - end).max(1));
     (end < reach).then(|| Touch { normal, start, end, crossing: crossing() })
-}
-
-fn touch_sphere(radius: i64, from: Vector, to: Vector, reach: i64) -> Option<Touch> {
-    if from.length() < radius {
-        return None;
-    }
-    let normal = enter_sphere(radius, from, to).map(|(_, normal)| normal).or_else(|| to.try_normalize())?;
-    let touch = touch_plane(normal, radius, from, to, reach)?;
-    Some(Touch { start: if touch.crossing.is_some() { touch.start } else { from.length() - radius }, ..touch })
-}
-
-/// Where a segment that starts outside a ball enters it, and the normal there.
-fn enter_sphere(radius: i64, from: Vector, to: Vector) -> Option<(i64, Vector)> {
-    let (heading, length) = ((to - from).try_normalize()?, (to - from).length());
-    let nearest = -from.along(heading);
-    let miss = (from + heading.scale(nearest)).length();
-    if from.length() < radius || nearest <= 0 || miss > radius {
-        return None;
-    }
-    let distance = (nearest - isqrt((radius * radius - miss * miss) as u64) as i64).max(0);
-    let normal = (from + heading.scale(distance)).try_normalize().unwrap_or(-heading);
-    (distance <= length).then(|| (((distance << UNIT_BITS) / length).min(ONE), normal))
 }

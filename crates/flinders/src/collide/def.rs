@@ -1,4 +1,4 @@
-use mint::{Quaternion, Vector3};
+use mint::Vector3;
 
 use crate::Mesh;
 
@@ -6,25 +6,22 @@ pub(crate) const LEVEL: u8 = 1;
 pub(crate) const OBJECTS: u8 = 2;
 pub(crate) const DAMAGEABLE: u8 = 4;
 
-/// Which colliders a flight meets.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Meets {
-    /// None: it passes through everything.
-    #[default]
-    Nothing,
-    /// Those that are not [objects](ColliderDef::object).
-    Level,
-    /// Those that are [objects](ColliderDef::object).
-    Objects,
-    /// Those that are [damageable](ColliderDef::damageable).
-    Damageable,
-    /// All of them.
-    Everything,
+choice! {
+    /// Which colliders a flight meets.
+    pub enum Meets {
+        /// None: it passes through everything.
+        #[default]
+        Nothing,
+        /// Those that are not [objects](ColliderDef::object).
+        Level,
+        /// Those that are [objects](ColliderDef::object).
+        Objects,
+        /// Those that are [damageable](ColliderDef::damageable).
+        Damageable,
+        /// All of them.
+        Everything,
+    }
 }
-
-flinders_math::digest!(enum Meets);
 
 impl Meets {
     pub(crate) fn mask(self) -> u8 {
@@ -38,89 +35,93 @@ impl Meets {
     }
 }
 
-#[derive(Clone, Debug)]
+/// The colliders that something meets: those of one of some kinds, on one of some layers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Mask {
+    pub kinds: u8,
+    pub layers: u32,
+}
+
+impl From<u8> for Mask {
+    /// On any layer.
+    fn from(kinds: u8) -> Self {
+        Self { kinds, layers: u32::MAX }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub(super) enum ShapeDef {
+    #[default]
     Floor,
     Sphere(f32),
+    Capsule {
+        radius: f32,
+        height: f32,
+    },
     Box([f32; 3]),
     Mesh(Mesh),
 }
 
-/// Something for flights to bounce off. Lengths are in the host's units.
-///
-/// ```
-/// use flinders::{ColliderDef, World};
-///
-/// let mut world = World::default();
-/// let lift = world.add_collider(&ColliderDef::cuboid([2.0, 0.2, 2.0]).position([4.0, 0.0, 0.0]).tag(7))?;
-/// world.move_collider(lift, [4.0, 0.02, 0.0], [0.0, 0.0, 0.0, 1.0])?;
-/// # Ok::<(), flinders::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ColliderDef {
-    pub(super) shape: ShapeDef,
-    /// Default: zero.
-    pub position: [f32; 3],
-    /// A quaternion: x, y, z, w. Default: none.
-    pub rotation: [f32; 4],
-    /// Applied before the rotation. A sphere takes the largest of the three. Default: 1.
-    pub scale: [f32; 3],
-    /// Multiplies the bounce of what hits it, from 0 to 16. Default: 1.
-    pub bounce: f32,
-    /// Multiplies the friction of what hits it, from 0 (ice) to 16. Default: 1.
-    pub friction: f32,
-    /// Whether it is an object, and not part of the level. See [`Meets`]. Default: no.
-    pub object: bool,
-    /// Whether hits on it carry their flight's damage. Default: no.
-    pub damageable: bool,
-    /// Comes back in hits. Default: 0.
-    pub tag: u64,
+definition! {
+    /// Something for flights to bounce off. Lengths are in the host's units.
+    ///
+    /// ```
+    /// use flinders::{ColliderDef, World};
+    ///
+    /// let mut world = World::default();
+    /// let lift = world.add_collider(&ColliderDef::cuboid([2.0, 0.2, 2.0]).position([4.0, 0.0, 0.0]).tag(7))?;
+    /// world.move_collider(lift, [4.0, 0.02, 0.0], [0.0, 0.0, 0.0, 1.0])?;
+    /// # Ok::<(), flinders::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    pub struct ColliderDef: Default + Check {
+        /// Default: a floor.
+        pub(super) shape: ShapeDef;
+        /// Where its middle, or a mesh's origin, is. Default: zero.
+        pub position: [f32; 3];
+        /// A quaternion: x, y, z, w.
+        pub rotation: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+        /// Applied before the rotation. A sphere takes the largest of the three, and a capsule's radius that of x and z.
+        pub scale: [f32; 3] = [1.0; 3];
+        /// Multiplies the bounce of what hits it.
+        pub bounce: f32 = 1.0, in 0.0..=16.0;
+        /// Multiplies the friction of what hits it: 0 is ice.
+        pub friction: f32 = 1.0, in 0.0..=16.0;
+        /// Whether it is an object, and not part of the level. See [`Meets`].
+        pub object: bool = false;
+        /// Whether hits on it carry their flight's damage.
+        pub damageable: bool = false;
+        /// A bit for each of 32 layers that it is on. Only what has one of them in its mask meets it.
+        pub collision_layers: u32 = 1;
+        /// Comes back in hits.
+        pub tag: u64 = 0;
+    }
 }
 
 impl ColliderDef {
-    fn of(shape: ShapeDef) -> Self {
-        Self {
-            shape,
-            position: [0.0; 3],
-            rotation: [0.0, 0.0, 0.0, 1.0],
-            scale: [1.0; 3],
-            bounce: 1.0,
-            friction: 1.0,
-            object: false,
-            damageable: false,
-            tag: 0,
-        }
-    }
-
     /// Endless flat ground at this y. Whatever is under it is put on top.
     pub fn floor(y: f32) -> Self {
-        Self::of(ShapeDef::Floor).position([0.0, y, 0.0])
+        Self::default().position([0.0, y, 0.0])
     }
 
-    /// A ball. Whatever starts inside can leave.
+    /// A ball. Whatever is thrown from inside can leave.
     pub fn sphere(radius: f32) -> Self {
-        Self::of(ShapeDef::Sphere(radius))
+        Self::default().shape(ShapeDef::Sphere(radius))
     }
 
-    /// A box whose edges are `size` long, like a [`Mesh::cuboid`]. Whatever starts inside can leave.
+    /// A rod with round ends, along y and `height` long in all: the shape for a walking figure. Move it with
+    /// [`move_collider`](crate::World::move_collider), and it kicks debris aside.
+    pub fn capsule(radius: f32, height: f32) -> Self {
+        Self::default().shape(ShapeDef::Capsule { radius, height })
+    }
+
+    /// A box whose edges are `size` long, like a [`Mesh::cuboid`]. Whatever is thrown from inside can leave.
     pub fn cuboid(size: impl Into<Vector3<f32>>) -> Self {
-        Self::of(ShapeDef::Box(size.into().into()))
+        Self::default().shape(ShapeDef::Box(size.into().into()))
     }
 
     /// Any triangles, solid from both sides.
     pub fn mesh(mesh: &Mesh) -> Self {
-        Self::of(ShapeDef::Mesh(mesh.clone()))
+        Self::default().shape(ShapeDef::Mesh(mesh.clone()))
     }
 }
-
-setters!(ColliderDef {
-    position: impl Into<Vector3<f32>> => position.into().into(),
-    rotation: impl Into<Quaternion<f32>> => rotation.into().into(),
-    scale: impl Into<Vector3<f32>> => scale.into().into(),
-    bounce: f32,
-    friction: f32,
-    object: bool,
-    damageable: bool,
-    tag: u64,
-});

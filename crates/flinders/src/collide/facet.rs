@@ -1,5 +1,7 @@
 use flinders_math::{ONE, UNIT_BITS, Vector, shift_round};
 
+use crate::geometry::{Meeting, line_meets_exactly};
+
 /// A triangle with a frame of its own, in which a point's place takes a few 64-bit products.
 ///
 /// The results are within [`Facet::ERROR`] of the truth. [`crossing`] is exact, and slower.
@@ -106,15 +108,9 @@ pub(super) fn is_in_front(triangle: &Triangle, point: Vector) -> bool {
 ///
 /// Edges count as inside, so nothing slips between neighbours. A start on the plane is in front.
 pub(super) fn crossing(triangle: &Triangle, from: Vector, to: Vector) -> Option<i64> {
-    let [a, b, c] = triangle.map(|corner| Vector::from(corner) - from);
-    let path = to - from;
-    let start = -volume(b - a, c - a, a);
-    let end = start + volume(b - a, c - a, path);
+    let Meeting { volume, approach } = line_meets_exactly(triangle.map(Vector::from), from, to)?;
+    let (start, end) = (-volume, approach - volume);
     if (start > 0 && end > 0) || (start == 0 && end >= 0) || (start < 0 && end < 0) {
-        return None;
-    }
-    let turns = [volume(a, b, path), volume(b, c, path), volume(c, a, path)];
-    if !(turns.iter().all(|&turn| turn >= 0) || turns.iter().all(|&turn| turn <= 0)) {
         return None;
     }
     let (part, whole) = (start.unsigned_abs(), (start - end).unsigned_abs());

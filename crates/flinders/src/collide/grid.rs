@@ -9,7 +9,7 @@ use flinders_math::Vector;
 
 use super::Bounds;
 use super::facet::{Facet, Triangle};
-use super::screen::GROUP;
+use super::prefilter::GROUP;
 
 /// The finest top cell: 25 cm, so that a large piece does not span many.
 const LEAST_TOP_SHIFT: u32 = 14;

@@ -1,24 +1,33 @@
 //! The level: what flights bounce off, and finding it quickly.
 
-mod bounds;
 mod broad;
 mod collider;
 mod def;
 mod facet;
 mod grid;
+mod info;
 mod level;
+mod mesh;
+mod near;
 mod path;
-mod screen;
+mod prefilter;
+mod ridge;
+mod round;
+mod set;
 mod shape;
-mod surface;
+mod stored;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bounds::Bounds;
-pub(crate) use broad::Broad;
-pub(crate) use collider::{Collider, Pose, Touch};
+use crate::geometry::Bounds;
+use broad::Broad;
+pub(crate) use collider::{Collider, ColliderPose, Touch};
 pub use def::{ColliderDef, Meets};
-pub(crate) use def::{DAMAGEABLE, LEVEL, OBJECTS};
-pub(crate) use level::{Cast, Item, Level};
-pub(crate) use path::{Path, Room, rough_length};
-pub(crate) use shape::{Shape, SurfaceCache};
+pub(crate) use def::{DAMAGEABLE, LEVEL, Mask, OBJECTS};
+pub use info::ColliderInfo;
+pub(crate) use level::{Cast, Feature, Level, first_hit, shelters};
+pub(crate) use near::{Nearby, NearbyLevel, Search};
+pub(crate) use path::{Clearance, Path, rough_length};
+pub(crate) use set::{Colliders, LevelCache};
+pub(crate) use shape::MeshCache;
+pub(crate) use shape::Shape;

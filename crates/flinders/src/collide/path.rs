@@ -34,7 +34,7 @@ impl Path {
 
 /// How far the end of a move could go on before it touched anything new.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Room {
+pub(crate) struct Clearance {
     /// In any direction.
     pub any_way: i64,
     /// Along its arc, within `steps`, while the level keeps still.
@@ -42,7 +42,7 @@ pub(crate) struct Room {
     pub steps: i64,
 }
 
-impl Room {
+impl Clearance {
     /// Over a longer arc, the rounding of a turned collider's pull could pass [`SLACK`].
     pub(crate) const MOST_STEPS: i64 = 48;
 

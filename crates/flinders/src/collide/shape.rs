@@ -3,10 +3,13 @@ use alloc::vec::Vec;
 
 use flinders_math::{Digest, Digester, ONE, Vector};
 
+use super::Bounds;
 use super::def::{ColliderDef, ShapeDef};
-use super::{Bounds, surface::Surface};
+use super::mesh::{CollisionMesh, Triangles};
+use super::round::Round;
+use crate::geometry::Affine;
 use crate::space::{EXTENT, Placement, Space};
-use crate::{Error, Mesh};
+use crate::{Error, Mesh, Remains};
 
 /// A collider's shape in its own frame, in world units.
 #[derive(Clone, Debug)]
@@ -18,6 +21,11 @@ pub(crate) enum Shape {
     Sphere {
         radius: i32,
     },
+    /// Its axis is along y, and runs this far each way.
+    Capsule {
+        radius: i32,
+        half_length: i32,
+    },
     Box {
         half_size: [i32; 3],
     },
@@ -26,6 +34,19 @@ pub(crate) enum Shape {
         mesh: Mesh,
         scale: [i64; 3],
     },
+    /// What stands of a structure. `axes` are a [`Placement`]'s.
+    Remains {
+        remains: Remains,
+        axes: [[i64; 3]; 3],
+    },
+}
+
+/// A shape as searches see it. They match on it with no catch-all, so a new kind must be handled in each.
+#[derive(Clone)]
+pub(super) enum Solid {
+    Floor { up: i64 },
+    Round(Round),
+    Triangles(CollisionMesh),
 }
 
 impl Digest for Shape {
@@ -35,6 +56,8 @@ impl Digest for Shape {
             Self::Sphere { radius } => (1u8, radius).digest(digester),
             Self::Box { half_size } => (2u8, half_size).digest(digester),
             Self::Mesh { mesh, scale } => (3u8, mesh, scale).digest(digester),
+            Self::Capsule { radius, half_length } => (4u8, radius, half_length).digest(digester),
+            Self::Remains { remains, axes } => (5u8, remains, axes).digest(digester),
         }
     }
 }
@@ -47,13 +70,18 @@ fn scaling([x, y, z]: [i64; 3]) -> Placement {
 }
 
 impl Shape {
-    pub(super) fn new(def: &ColliderDef, space: &Space, up: i64) -> Result<Self, Error> {
+    pub(crate) fn new(def: &ColliderDef, space: &Space, up: i64) -> Result<Self, Error> {
         let factor = |axis: usize| space.factor("a collider's scale", def.scale[axis]);
         let scale = [factor(0)?, factor(1)?, factor(2)?];
         let [x, y, z] = def.scale.map(f32::abs);
         Ok(match &def.shape {
             ShapeDef::Floor => Self::Floor { up },
             ShapeDef::Sphere(radius) => Self::Sphere { radius: space.length("a radius", radius * x.max(y).max(z))? },
+            ShapeDef::Capsule { radius, height } => {
+                let radius = space.length("a radius", radius * x.max(z))?;
+                let half_height = space.length("half of a capsule's height", height * y / 2.0)?;
+                Self::Capsule { radius, half_length: (half_height - radius).max(0) }
+            }
             ShapeDef::Box([across, high, deep]) => {
                 let half = |length| space.length("half of a box's size", length / 2.0);
                 Self::Box { half_size: [half(across * x)?, half(high * y)?, half(deep * z)?] }
@@ -68,9 +96,16 @@ impl Shape {
         match self {
             Self::Floor { .. } => None,
             Self::Sphere { radius } => about_zero(Vector::splat((*radius).into())),
+            &Self::Capsule { radius, half_length } => {
+                about_zero(Vector::splat(radius.into()) + Vector::new(0, half_length.into(), 0))
+            }
             Self::Box { half_size } => about_zero((*half_size).into()),
             Self::Mesh { mesh, scale } => {
                 Some(Bounds::around(mesh.stored_bounds().map(|corner| scaling(*scale).point(mesh, corner))))
+            }
+            &Self::Remains { ref remains, axes } => {
+                let (mesh, placement) = (remains.fracture().mesh(), Placement { axes, translation: [0; 3] });
+                Some(Bounds::around(Bounds::of_mesh(mesh).corners().map(|corner| placement.point(mesh, corner))))
             }
         }
     }
@@ -90,22 +125,40 @@ impl Shape {
         Vector::new(0, up.signum() * ONE, 0)
     }
 
-    fn build_surface(&self, centre: Vector) -> Option<Surface> {
+    /// What it is searched as, about a centre.
+    pub(super) fn solid(&self, centre: Vector, cache: &mut MeshCache) -> Solid {
         match self {
-            Self::Floor { .. } | Self::Sphere { .. } => None,
-            Self::Box { half_size } => Some(Surface::new((0..12).map(|index| box_triangle(*half_size, index)), true)),
+            &Self::Floor { up } => Solid::Floor { up },
+            &Self::Sphere { radius } => Solid::Round(Round { radius: radius.into(), half_length: 0 }),
+            &Self::Capsule { radius, half_length } => {
+                Solid::Round(Round { radius: radius.into(), half_length: half_length.into() })
+            }
+            Self::Box { half_size } => {
+                let build = || Triangles::new((0..12).map(|index| box_triangle(*half_size, index)), true);
+                cache.solid(Digester::of(self), None, build)
+            }
             Self::Mesh { mesh, scale } => {
-                let place = |&stored: &[i32; 3]| (scaling(*scale).point(mesh, stored) - centre).narrow();
-                let points: Vec<_> = mesh.data().positions.iter().map(place).collect();
-                let mirrored = scale.iter().filter(|&&factor| factor < 0).count() % 2 == 1;
-                let triangles = mesh.triangles().iter().zip(&mesh.data().triangle_faces).map(|(&[a, b, c], &face)| {
-                    let corners = if mirrored { [a, c, b] } else { [a, b, c] };
-                    (corners.map(|corner| points[corner as usize]), [face, mesh.face_material(face)])
-                });
-                Some(Surface::new(triangles, false))
+                cache.solid(Digester::of(self), None, || triangles_of(mesh, &scaling(*scale), centre, false))
+            }
+            &Self::Remains { ref remains, axes } => {
+                let (fracture, placement) = (remains.fracture(), Placement { axes, translation: [0; 3] });
+                let is_solid = || fracture.pieces().iter().all(|piece| piece.is_solid());
+                let build = || triangles_of(fracture.mesh(), &placement, centre, is_solid());
+                cache.solid(Digester::of(&(fracture, axes)), Some(remains.clone()), build)
             }
         }
     }
+}
+
+fn triangles_of(mesh: &Mesh, placement: &Placement, centre: Vector, one_sided: bool) -> Triangles {
+    let points =
+        Vec::from_iter(mesh.data().positions.iter().map(|&stored| (placement.point(mesh, stored) - centre).narrow()));
+    let is_mirrored = Affine::of_placement(placement).determinant() < 0.0;
+    let triangles = mesh.triangles().iter().zip(&mesh.data().triangle_faces).map(|(&[a, b, c], &face)| {
+        let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
+        (corners.map(|corner| points[corner as usize]), [face, mesh.face_material(face)])
+    });
+    Triangles::new(triangles, one_sided)
 }
 
 /// The faces are -x, +x, -y, +y, -z and +z.
@@ -123,16 +176,17 @@ fn box_triangle(half_size: [i32; 3], index: u32) -> ([[i32; 3]; 3], [u32; 2]) {
 /// Finds a surface that another collider or a snapshot still holds, so that instances share one
 /// and a rollback over the loading of a room does not build it again.
 #[derive(Clone, Default)]
-pub(crate) struct SurfaceCache(Vec<(u64, Weak<Surface>)>);
+pub(crate) struct MeshCache(Vec<(u64, Weak<Triangles>)>);
 
-impl SurfaceCache {
-    pub(super) fn surface(&mut self, shape: &Shape, centre: Vector) -> Option<Arc<Surface>> {
-        let key = Digester::of(shape);
+impl MeshCache {
+    fn solid(&mut self, key: u64, remains: Option<Remains>, build: impl FnOnce() -> Triangles) -> Solid {
         self.0.retain(|(_, surface)| surface.strong_count() > 0);
-        self.0.iter().find(|(known, _)| *known == key).and_then(|(_, surface)| surface.upgrade()).or_else(|| {
-            let surface = Arc::new(shape.build_surface(centre)?);
+        let known = self.0.iter().find(|(known, _)| *known == key).and_then(|(_, surface)| surface.upgrade());
+        let all = known.unwrap_or_else(|| {
+            let surface = Arc::new(build().with_key(key));
             self.0.push((key, Arc::downgrade(&surface)));
-            Some(surface)
-        })
+            surface
+        });
+        Solid::Triangles(CollisionMesh { all, remains })
     }
 }

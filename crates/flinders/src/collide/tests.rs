@@ -5,8 +5,8 @@ use alloc::{collections::BTreeSet, vec::Vec};
 use flinders_math::{ONE, Stream, Vector};
 
 use super::facet::{Triangle, crossing};
+use super::mesh::{CollisionMesh, Triangles};
 use super::shape::Shape;
-use super::surface::Surface;
 use super::*;
 use crate::Simd;
 use crate::space::METRE;
@@ -34,8 +34,11 @@ fn mixed_level(random: &mut Stream) -> Vec<Triangle> {
     triangles
 }
 
-fn surface(triangles: &[Triangle]) -> Surface {
-    Surface::new(triangles.iter().map(|&triangle| (triangle, [0, 0])), false)
+fn surface(triangles: &[Triangle]) -> CollisionMesh {
+    CollisionMesh {
+        all: Triangles::new(triangles.iter().map(|&triangle| (triangle, [0, 0])), false).into(),
+        remains: None,
+    }
 }
 
 fn random_move(random: &mut Stream) -> (Vector, Vector) {
@@ -121,9 +124,10 @@ fn the_exact_test_agrees_with_geometry_worked_by_hand() {
 
 #[test]
 fn the_tree_of_colliders_misses_none() {
-    let (random, cache) = (&mut Stream::new(3), &mut SurfaceCache::default());
+    let (random, cache) = (&mut Stream::new(3), &mut MeshCache::default());
     let mut place = |shape| {
-        let pose = Pose { position: near(Vector::ZERO, 20 * METRE, random).to_array(), rotation: [ONE as i32 / 2; 4] };
+        let pose =
+            ColliderPose { position: near(Vector::ZERO, 20 * METRE, random).to_array(), rotation: [ONE as i32 / 2; 4] };
         Collider::new(shape, pose, cache).unwrap()
     };
     let shapes = [Shape::Sphere { radius: 100_000 }, Shape::Box { half_size: [200_000, 9000, 60_000] }];

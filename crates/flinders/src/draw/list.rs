@@ -3,6 +3,8 @@ use core::ops::Range;
 
 use mint::Vector3;
 
+use super::viewpoint::{dot, unit};
+use super::{DecalVertex, DrawDecal, DrawLight, DrawRibbon, RibbonPoint};
 use crate::{Blend, Mesh, Sprite, Transform};
 
 /// Everything to draw for one frame, in the host's coordinates. Keep one and refill it.
@@ -11,18 +13,53 @@ use crate::{Blend, Mesh, Sprite, Transform};
 pub struct DrawList {
     /// Objects, shards and small models.
     pub meshes: Vec<DrawMesh>,
-    /// Camera-facing quads, to draw after the meshes. See [`sort_sprites`](Self::sort_sprites).
+    /// Quads, to draw after the meshes and decals. See [`sort_sprites`](Self::sort_sprites).
     pub sprites: Vec<DrawSprite>,
+    /// Pictures on surfaces, to draw in order after the solid meshes.
+    pub decals: Vec<DrawDecal>,
+    /// What the decals point into.
+    pub decal_vertices: Vec<DecalVertex>,
+    /// Strips, to draw with the sprites.
+    pub ribbons: Vec<DrawRibbon>,
+    /// What the ribbons point into.
+    pub ribbon_points: Vec<RibbonPoint>,
+    /// Those that layers give.
+    pub lights: Vec<DrawLight>,
     /// The most quads that the rules draw in a frame, and how far ahead of the eye.
     pub(crate) sprite_limit: Option<(usize, f32)>,
 }
 
+/// Each kind of thing in a [`DrawList`]. Whatever consumes a whole list takes this apart by name, so that a
+/// new kind does not compile until it is handled. It gains fields in any release.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct DrawContents<'a> {
+    pub meshes: &'a [DrawMesh],
+    pub sprites: &'a [DrawSprite],
+    pub decals: &'a [DrawDecal],
+    pub ribbons: &'a [DrawRibbon],
+    pub lights: &'a [DrawLight],
+}
+
 impl DrawList {
+    #[doc(hidden)]
+    pub fn contents(&self) -> DrawContents<'_> {
+        let Self { meshes, sprites, decals, decal_vertices: _, ribbons, ribbon_points: _, lights, sprite_limit: _ } =
+            self;
+        DrawContents { meshes, sprites, decals, ribbons, lights }
+    }
+
     /// Empties the list and keeps its storage.
     pub fn clear(&mut self) {
-        self.meshes.clear();
-        self.sprites.clear();
-        self.sprite_limit = None;
+        let Self { meshes, sprites, decals, decal_vertices, ribbons, ribbon_points, lights, sprite_limit } = self;
+        meshes.clear();
+        sprites.clear();
+        decals.clear();
+        decal_vertices.clear();
+        ribbons.clear();
+        ribbon_points.clear();
+        lights.clear();
+        *sprite_limit = None;
     }
 
     /// Puts the sprites in drawing order for a camera, farthest first. `forward` is a unit vector.
@@ -83,7 +120,20 @@ impl DrawMesh {
 
 setters!(DrawMesh { triangles: Range<u32>, tint: [f32; 4], style: DrawStyle, identity: u64, tag: u64 });
 
-/// A quad that faces the camera and takes no light.
+/// How a [`DrawSprite`] is turned.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum SpriteFacing {
+    /// To the camera.
+    #[default]
+    Camera,
+    /// Its top is along this unit vector, about which it turns to the camera.
+    About([f32; 3]),
+    /// Its right and its top are along these unit vectors, and it is seen from both sides.
+    Fixed([[f32; 3]; 2]),
+}
+
+/// A quad that takes no light.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct DrawSprite {
@@ -93,6 +143,8 @@ pub struct DrawSprite {
     pub position: [f32; 3],
     /// Half its width and height.
     pub half_size: [f32; 2],
+    /// Default: to the camera.
+    pub facing: SpriteFacing,
     /// Radians anticlockwise on the screen. Default: 0.
     pub roll: f32,
     /// A direction along which the quad's width lies, and is longer by this length as the camera
@@ -116,6 +168,7 @@ impl DrawSprite {
             sprite: sprite.clone(),
             position,
             half_size,
+            facing: SpriteFacing::Camera,
             roll: 0.0,
             streak: [0.0; 3],
             tint: [1.0; 4],
@@ -128,6 +181,14 @@ impl DrawSprite {
     /// The corners as (position, texture coordinates), anticlockwise from the bottom left, for a
     /// camera with these unit vectors to its right and up.
     pub fn corners(&self, right: [f32; 3], up: [f32; 3]) -> [([f32; 3], [f32; 2]); 4] {
+        let [right, up] = match self.facing {
+            SpriteFacing::Camera => [right, up],
+            SpriteFacing::About(axis) => {
+                let across = [0, 1, 2].map(|index| right[index] * dot(axis, up) - up[index] * dot(axis, right));
+                [unit(across).unwrap_or(right), axis]
+            }
+            SpriteFacing::Fixed(axes) => axes,
+        };
         let [left, top, width, height] = self.sprite.region.map(|pixels| pixels as f32);
         let [inset_x, inset_y, across, down] =
             self.sprite.trim.map_or([0.0, 0.0, width, height], |trim| trim.map(|pixels| pixels as f32));
@@ -145,4 +206,12 @@ impl DrawSprite {
     }
 }
 
-setters!(DrawSprite { roll: f32, streak: [f32; 3], tint: [f32; 4], blend: Blend, identity: u64, tag: u64 });
+setters!(DrawSprite {
+    facing: SpriteFacing,
+    roll: f32,
+    streak: [f32; 3],
+    tint: [f32; 4],
+    blend: Blend,
+    identity: u64,
+    tag: u64
+});

@@ -1,13 +1,16 @@
 use alloc::vec::Vec;
+use core::ops::RangeInclusive;
 
 use flinders_math::{Digest, Digester};
 
+use crate::definition::field::Numbers;
 use crate::error::{Error, at_most, in_range};
 
+/// Far more than a hand writes, and few enough to search for every flight that is drawn.
 const MOST_KEYS: usize = 256;
 
-/// `N` factors that change over a flight's life, in straight lines between keys. It affects only
-/// drawing. With no keys, the default, every factor is 1.
+/// `N` factors that change over a flight's life, in straight lines between keys.
+/// With no keys, the default, every factor is 1.
 ///
 /// ```
 /// use flinders::Curve;
@@ -42,13 +45,24 @@ impl<const N: usize> Curve<N> {
             (None, None) => [1.0; N],
         }
     }
+}
 
-    pub(super) fn check(&self) -> Result<(), Error> {
+impl Curve<1> {
+    /// The area under it, from the start of life to a fraction of life.
+    pub(crate) fn area_to(&self, fraction: f32) -> f32 {
+        let times = self.keys.iter().map(|key| key.0).take_while(|&time| time < fraction).chain([fraction]);
+        let add = |(from, area): (f32, f32), to: f32| (to, area + (to - from) * self.at((from + to) / 2.0)[0]);
+        times.fold((0.0, 0.0), add).1
+    }
+}
+
+impl<const N: usize> Numbers for Curve<N> {
+    fn check(&self, name: &'static str, range: &RangeInclusive<f64>) -> Result<(), Error> {
         at_most("keys of a curve", self.keys.len(), MOST_KEYS)?;
         let mut earliest = 0.0;
         for (time, factors) in &self.keys {
             earliest = in_range("the time of a curve's key", *time, earliest, 1.0)?;
-            factors.iter().try_for_each(|&factor| in_range("a curve's factor", factor, 0.0, 1000.0).map(drop))?;
+            factors.check(name, range)?;
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 use flinders_math::{ONE, Quaternion, UNIT_BITS, Vector, isqrt, mul_unit};
 
 use crate::Mesh;
-use crate::cut::{Body, Rest};
+use crate::fracture::{Rest, RestShape};
 use crate::space::{Distortion, GREATEST_SIZE, Placement};
 
 /// The gap that is kept between a flight and a surface, to stay clear of rounding: 0.09 mm.
@@ -38,7 +38,7 @@ impl Hull {
     }
 
     /// The hull of a part of a mesh, once the mesh is placed.
-    pub(crate) fn placed(body: &Body, mesh: &Mesh, placement: &Placement, distortion: &Distortion) -> Self {
+    pub(crate) fn placed(body: &RestShape, mesh: &Mesh, placement: &Placement, distortion: &Distortion) -> Self {
         let ball = Self::ball(distortion.length(body.radius) + 1);
         let place = |rest: Rest| {
             let down = distortion.normal(rest.down.into()).unwrap_or(Vector::new(0, -ONE, 0));
@@ -54,7 +54,7 @@ impl Hull {
     }
 
     /// The hull of a whole model, scaled to a radius.
-    pub(crate) fn scaled(body: &Body, radius: i64) -> Self {
+    pub(crate) fn scaled(body: &RestShape, radius: i64) -> Self {
         let ball = Self::ball(radius);
         let scale = |depth: i32| (i64::from(depth) * i64::from(ball.radius) / i64::from(body.radius.max(1))) as i32;
         Self { rests: Some(body.rests.map(|rest| Rest { depth: scale(rest.depth), ..rest })), ..ball }

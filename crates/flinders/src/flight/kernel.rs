@@ -2,8 +2,9 @@
 
 use fearless_simd::{dispatch, prelude::*};
 
+use super::Drag;
 use super::lane::{Block, Row, WIDTH};
-use super::motion::TERMINAL_VELOCITY;
+use super::motion::{CRAWL, TERMINAL_VELOCITY};
 use crate::rules::Rounding;
 
 /// What a pass is to watch for besides the world's edge.
@@ -33,14 +34,14 @@ pub(super) fn advance(
 }
 
 /// Slows the blocks by their drag.
-pub(super) fn drag(simd: crate::Simd, blocks: &mut [Block], drags: &[Row<u16>]) {
+pub(super) fn drag(simd: crate::Simd, blocks: &mut [Block], drags: &[Row]) {
     if let Some(level) = simd.0 {
         return dispatch!(level, simd => drag_vectors(simd, blocks, drags));
     }
     for (block, drags) in blocks.iter_mut().zip(drags) {
-        for (index, &fraction) in drags.iter().enumerate() {
+        for (index, &share) in drags.iter().enumerate() {
             let mut motion = block.get(index);
-            motion.drag(fraction.into());
+            motion.drag(Drag(share));
             block.set(index, &motion);
         }
     }
@@ -121,18 +122,19 @@ fn advance_vectors<S: Simd, const WATCH: bool>(
 }
 
 #[inline(always)]
-fn drag_vectors<S: Simd>(simd: S, blocks: &mut [Block], drags: &[Row<u16>]) {
+fn drag_vectors<S: Simd>(simd: S, blocks: &mut [Block], drags: &[Row]) {
     let lanes = S::i32s::LEN;
     let splat = |value: i32| S::i32s::splat(simd, value);
     for (block, drags) in blocks.iter_mut().zip(drags) {
         for start in (0..WIDTH).step_by(lanes) {
-            let fraction = S::i32s::from_fn(simd, |lane| drags[start + lane].into());
+            let share = S::i32s::from_slice(simd, &drags[start..start + lanes]);
+            let fraction = share.to_float::<S::f32s>() * (1.0 / Drag::WHOLE as f32);
             for row in &mut block.velocity {
                 let velocity = S::i32s::from_slice(simd, &row[start..start + lanes]);
                 let (speed, sign) = (velocity.abs(), velocity >> 31);
-                // A 48-bit product in two halves. The low half uses the sign bit, so it is masked.
-                let low = (((speed & splat(0xffff)) * fraction + splat(0x8000)) >> 16) & splat(0xffff);
-                let slower = speed - (speed >> 16) * fraction - low;
+                let nearest = (speed.to_float::<S::f32s>() * fraction + 0.5).to_int::<S::i32s>();
+                let least = share.min(splat(1)) & ((speed - splat(CRAWL)) >> 31);
+                let slower = speed - nearest.max(least).min(speed);
                 ((slower ^ sign) - sign).store_slice(&mut row[start..start + lanes]);
             }
         }

@@ -1,20 +1,42 @@
-//! The pool of flights and how they move.
+//! Flights: their pool and launches, how they move, and how they are seen.
 
-mod bed;
+mod blast;
 mod contact;
+mod draw;
+mod fade;
 mod hull;
 mod kernel;
 mod lane;
+mod launch;
 mod motion;
 mod pool;
+mod push;
+mod set;
+mod sleepers;
+mod step;
+mod stored;
 mod sweep;
+mod trajectory;
 mod tumble;
+mod view;
+mod wake;
 
-pub(crate) use bed::Sleeper;
-pub(crate) use contact::{Impact, Limits, Physique};
-pub(crate) use hull::Hull;
-pub(crate) use lane::{Entry, NEVER};
-pub(crate) use motion::Motion;
+pub use blast::Blast;
+pub(crate) use blast::Detonation;
+pub(crate) use contact::Impact;
+use contact::{ContactParams, Thresholds};
+pub(crate) use draw::DrawnPose;
+pub(crate) use fade::Fade;
+use hull::Hull;
+pub(crate) use lane::FlightState;
+pub(crate) use launch::{Launch, Launches, Source};
+pub(crate) use motion::{Motion, limit_speed};
 pub(crate) use pool::{Phase, Pool, Record};
-pub(crate) use sweep::{Fate, Outcome, Stepper};
+pub(crate) use set::{Flights, LaunchOptions, Origin};
+pub(crate) use sleepers::SleeperIndex;
+pub(crate) use step::{StepBuffers, StepContext};
+pub(crate) use stored::{StoredFlight, check_piece};
+pub(crate) use sweep::{Fate, Outcome};
+pub(crate) use trajectory::{Drag, Trajectory};
 pub(crate) use tumble::Tumble;
+pub use view::Flight;

@@ -1,11 +1,28 @@
 use flinders_math::{Vector, digest};
 
+use super::Drag;
 use crate::collide::rough_length;
 use crate::rules::Rounding;
 use crate::space::{EXTENT, GREATEST_VELOCITY};
 
+/// A flight that is put farther out than this ends in its next step all the same.
+const FARTHEST: i64 = EXTENT + EXTENT / 2;
 /// Falling stops getting faster here, before a velocity could overflow.
 pub(super) const TERMINAL_VELOCITY: i32 = 1 << 30;
+
+/// Below this velocity, a unit of position a step, drag always takes something, so that it can stop a flight.
+pub(super) const CRAWL: i32 = 256;
+
+/// A velocity that is too great for a launch is slowed, and keeps its direction.
+#[inline(always)]
+pub(crate) fn limit_speed(velocity: Vector) -> Vector {
+    #[cold]
+    fn slowed(velocity: Vector) -> Vector {
+        let greatest = i128::from(velocity.max_abs());
+        velocity.map(|component| (i128::from(component) * i128::from(GREATEST_VELOCITY) / greatest) as i64)
+    }
+    if velocity.max_abs() > GREATEST_VELOCITY { slowed(velocity) } else { velocity }
+}
 
 /// Where a flight is going. This is the integrator; the vector code must agree with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -25,23 +42,14 @@ impl Motion {
     /// A motion under modern rules.
     #[inline(always)]
     pub(crate) fn new(position: Vector, velocity: Vector, gravity: i32) -> Self {
-        let narrow = |vector: Vector, limit: i64| {
-            let is_beyond = |value: i64| (value + limit) as u64 > 2 * limit as u64;
-            let within = if is_beyond(vector.x) || is_beyond(vector.y) || is_beyond(vector.z) {
-                vector.map(|value| value.clamp(-limit, limit))
-            } else {
-                vector
-            };
-            [within.x as i32, within.y as i32, within.z as i32]
-        };
-        let velocity = narrow(velocity, GREATEST_VELOCITY);
+        let velocity = limit_speed(velocity).to_array().map(|component| component as i32);
         // Starting just either side of a half makes a mirrored throw round the mirrored way.
         let half = |axis: usize, pull: i32| {
             let heading = if velocity[axis] == 0 { pull } else { velocity[axis] };
             (128 - i32::from(heading < 0)) << (8 * axis)
         };
         Self {
-            position: narrow(position, EXTENT + EXTENT / 2),
+            position: position.to_array().map(|coordinate| coordinate.clamp(-FARTHEST, FARTHEST) as i32),
             velocity,
             carry: half(0, 0) | half(1, gravity) | half(2, 0),
             gravity,
@@ -66,10 +74,13 @@ impl Motion {
         }
     }
 
-    /// Takes away a fraction of the velocity, in 65,536ths.
-    pub(super) fn drag(&mut self, fraction: u32) {
-        let lost = |speed: i32| ((u64::from(speed.unsigned_abs()) * u64::from(fraction) + 0x8000) >> 16) as i32;
-        self.velocity = self.velocity.map(|speed| speed - speed.signum() * lost(speed));
+    /// Takes away a share of the velocity.
+    pub(crate) fn drag(&mut self, Drag(share): Drag) {
+        let lost = |speed: i32| {
+            let nearest = (speed as f32 * (share as f32 / Drag::WHOLE as f32) + 0.5) as i32;
+            nearest.max(if speed < CRAWL { share.min(1) } else { 0 }).min(speed)
+        };
+        self.velocity = self.velocity.map(|speed| speed - speed.signum() * lost(speed.abs()));
     }
 
     /// At most the sum of the [`rough_length`]s of its next moves, in free flight under modern rules.

@@ -4,13 +4,12 @@ use alloc::vec::Vec;
 
 use flinders_math::{ONE, Vector};
 
-use super::bed::LEAST_BEDDED;
-use super::contact::{Impact, Limits, Lone, Physique, resolve};
+use super::contact::{Contact, ContactContext, ContactParams, Impact, SoleContact, resolve};
 use super::kernel::{self, Watch};
-use super::lane::{Block, Lane, Memo, Rider, Row, WIDTH};
-use super::{Phase, Pool, Record};
-use crate::Simd;
-use crate::collide::{Item, Level, Path, Room, Touch, rough_length};
+use super::lane::{Block, ColdData, ContactCache, Lane, Row, WIDTH};
+use super::{FlightState, Launches, Motion, Phase, Pool, Record, Trajectory};
+use crate::collide::{Clearance, Feature, Mask, Path, Touch, rough_length};
+use crate::time::TICK;
 
 /// Blocks that are moved and then looked at together, while they are in the cache.
 const BATCH: usize = 32;
@@ -20,10 +19,7 @@ const CLEAR: Vector = Vector::new(0, 4, 0);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fate {
     Flies,
-    /// Only a large piece is [bedded](super::Sleeper).
-    Rests {
-        gets_bedded: bool,
-    },
+    Rests,
     LeavesTheWorld,
 }
 
@@ -33,60 +29,65 @@ pub(crate) struct Outcome {
     pub record: u32,
     pub impact: Option<Impact>,
     pub fate: Fate,
-    /// See [`Physique::reacts`].
+    /// See [`ContactParams::reacts`].
     pub reacts: bool,
+    /// Whether its impact is one of those that the world has room to report.
+    pub is_reported: bool,
 }
 
 impl Outcome {
-    fn leaves(record: u32) -> Self {
-        Self { record, impact: None, fate: Fate::LeavesTheWorld, reacts: false }
+    pub(crate) fn leaves(record: u32) -> Self {
+        Self { record, impact: None, fate: Fate::LeavesTheWorld, reacts: false, is_reported: false }
     }
 }
 
 /// All that a step reads besides the flights.
-pub(crate) struct Stepper<'a> {
-    pub simd: Simd,
-    pub level: Level<'a>,
-    pub limits: Limits,
+pub(super) struct Stepper<'a> {
+    pub contact: ContactContext<'a>,
+    pub launches: &'a Launches,
     pub bounds: [[i32; 3]; 2],
-    /// The tick at the end of the step.
-    pub now: u32,
     pub least_hit_speed: i32,
-    pub physique_of: &'a (dyn Fn(&Record) -> Physique + Sync),
-    /// The middle of the model that a shard came from.
-    pub middle_of: &'a (dyn Fn(&Record) -> Option<Vector> + Sync),
+    pub step_rate: u32,
 }
 
 /// Neighbouring blocks of a lane. The last two are empty for flights that do not collide.
 struct Batch<'a> {
     blocks: &'a mut [Block],
-    drags: Option<&'a [Row<u16>]>,
-    riders: &'a mut [Rider],
+    drags: Option<&'a [Row]>,
+    cold: &'a mut [ColdData],
     clearances: &'a mut [Row],
-    memos: &'a mut [Memo],
+    caches: &'a mut [ContactCache],
+}
+
+/// One flight's place in its block.
+struct Place<'a> {
+    block: &'a mut Block,
+    place: usize,
+    /// Whether nothing but gravity will change its way, or the level.
+    keeps_its_arc: bool,
 }
 
 fn batches(lane: &mut Lane, blocks_in_each: usize) -> impl Iterator<Item = Batch<'_>> {
-    let (mut clearances, mut memos) =
-        (lane.clearances.chunks_mut(blocks_in_each), lane.memos.chunks_mut(blocks_in_each * WIDTH));
+    let (mut clearances, mut caches) =
+        (lane.clearances.chunks_mut(blocks_in_each), lane.caches.chunks_mut(blocks_in_each * WIDTH));
     let is_dragged = lane.dragged_count > 0;
     let columns = lane.blocks.chunks_mut(blocks_in_each).zip(lane.drags.chunks(blocks_in_each));
-    columns.zip(lane.riders.chunks_mut(blocks_in_each * WIDTH)).map(move |((blocks, drags), riders)| Batch {
+    columns.zip(lane.cold.chunks_mut(blocks_in_each * WIDTH)).map(move |((blocks, drags), cold)| Batch {
         blocks,
         drags: is_dragged.then_some(drags),
-        riders,
+        cold,
         clearances: clearances.next().unwrap_or_default(),
-        memos: memos.next().unwrap_or_default(),
+        caches: caches.next().unwrap_or_default(),
     })
 }
 
 impl Stepper<'_> {
     /// Steps the pool, and adds what happened, in no order.
-    pub(crate) fn step(&self, pool: &mut Pool, outcomes: &mut Vec<Outcome>) {
+    pub(super) fn step(&self, pool: &mut Pool, outcomes: &mut Vec<Outcome>) {
         let Pool { lanes, records, .. } = pool;
         let colliding = &mut lanes[Phase::Colliding as usize];
         colliding.clearances.resize(colliding.blocks.len(), [0; WIDTH]);
-        colliding.memos.resize(colliding.len(), Memo::default());
+        colliding.caches.resize(colliding.len(), ContactCache::default());
         for lane in &mut lanes[..Phase::Asleep as usize] {
             #[cfg(feature = "threads")]
             if lane.len() >= 8 * BATCH * WIDTH && rayon::current_num_threads() > 1 {
@@ -110,14 +111,17 @@ impl Stepper<'_> {
     }
 
     fn step_batch(&self, batch: Batch<'_>, records: &[Record], outcomes: &mut Vec<Outcome>) {
-        let Batch { blocks, drags, riders, clearances, memos } = batch;
-        if let Some(drags) = drags {
-            kernel::drag(self.simd, blocks, drags);
-        }
+        let Batch { blocks, drags, cold, clearances, caches } = batch;
         let mut near = [0; BATCH];
-        let level_travel = self.level.travel.min(1 << 30) as i32;
-        let watch = (!memos.is_empty()).then_some(Watch { clearances, level_travel, near: &mut near });
-        let may_be_outside = kernel::advance(self.simd, blocks, &self.bounds, watch);
+        let level_travel = self.contact.level.travel.min(1 << 30) as i32;
+        let (level, collides) = (&self.contact.level, !caches.is_empty());
+        let mut bounds = self.bounds;
+        if collides {
+            let [least, greatest] = level.heights().map(flinders_math::saturate);
+            (bounds[0][1], bounds[1][1]) = (bounds[0][1].max(least), bounds[1][1].min(greatest));
+        }
+        let watch = collides.then_some(Watch { clearances, level_travel, near: &mut near });
+        let may_be_outside = kernel::advance(self.contact.simd, blocks, &bounds, watch);
 
         for (block_index, block) in blocks.iter_mut().enumerate() {
             let mut bits = near[block_index];
@@ -125,18 +129,22 @@ impl Stepper<'_> {
                 let place = bits.trailing_zeros() as usize;
                 bits &= bits - 1;
                 let index = block_index * WIDTH + place;
-                let (Some(rider), Some(memo)) = (riders.get_mut(index), memos.get_mut(index)) else { break };
+                let (Some(cold), Some(cache)) = (cold.get_mut(index), caches.get_mut(index)) else { break };
                 let keeps_its_arc = level_travel == 0 && drags.is_none_or(|drags| drags[block_index][place] == 0);
                 clearances[block_index][place] =
-                    self.look_at((block, place, keeps_its_arc), rider, memo, records, outcomes);
+                    self.look_at(Place { block, place, keeps_its_arc }, cold, cache, records, outcomes);
             }
         }
+        if let Some(drags) = drags {
+            kernel::drag(self.contact.simd, blocks, drags);
+        }
         if may_be_outside {
-            let outside = riders
-                .iter()
-                .enumerate()
-                .filter(|(index, _)| self.is_outside(blocks[index / WIDTH].get(*index).position));
-            outcomes.extend(outside.map(|(_, rider)| Outcome::leaves(rider.record)));
+            let outside = cold.iter().enumerate().filter(|&(index, cold)| {
+                let Motion { position, velocity, gravity, .. } = blocks[index / WIDTH].get(index);
+                let seconds = || self.contact.now.wrapping_sub(records[cold.record as usize].born) / self.step_rate;
+                self.is_outside(position) || (collides && level.has_lost(position[1], gravity, velocity[1], seconds))
+            });
+            outcomes.extend(outside.map(|(_, cold)| Outcome::leaves(cold.record)));
         }
     }
 
@@ -149,9 +157,11 @@ impl Stepper<'_> {
 
     /// Where a new flight's first move is taken to start, so that one which lies exactly on the ground,
     /// or comes from the buried part of a model, is on the right side.
-    fn first_start(&self, record: &Record, position: Vector, mask: u8) -> Vector {
-        let buried =
-            (self.middle_of)(record).and_then(|middle| self.level.cast(middle + CLEAR, position + CLEAR, mask));
+    fn first_start(&self, record: &Record, position: Vector, mask: Mask) -> Vector {
+        let buried = self.launches[record.launch]
+            .as_break()
+            .map(|broken| broken.middle)
+            .and_then(|middle| self.contact.level.cast(middle + CLEAR, position + CLEAR, mask));
         match buried.filter(|ground| ground.normal.y > ONE / 4) {
             Some(ground) => ground.point + ground.normal.scale(CLEAR.y),
             None => position + CLEAR,
@@ -160,22 +170,32 @@ impl Stepper<'_> {
 
     /// Spares a search while a flight slides or settles on one thing, well away from all others.
     #[inline(always)]
-    fn touch_on_tether(&self, (item, length): (Item, i32), path: &Path, physique: &Physique) -> Option<Lone> {
+    fn touch_last_contact(
+        &self,
+        (item, length): (Feature, i32),
+        path: &Path,
+        contact_params: &ContactParams,
+    ) -> Option<SoleContact> {
         if length == 0 {
             return None;
         }
         let clearance = Some(i64::from(length) - rough_length(path.to - path.from)).filter(|&left| left > 0)?;
-        let touch = self.level.collider(item).touch(item.part, path, physique.hull.reach())?;
-        Some(Lone { item, touch, clearance })
+        let touch = self.contact.level.collider(item).touch(item.part, path, contact_params.hull.reach())?;
+        Some(SoleContact { item, touch, clearance })
     }
 
     /// The room that a move has, how many things it touches, and one of them.
     #[inline(always)]
-    fn search(&self, path: &Path, physique: &Physique) -> (Room, u32, Option<(Item, Touch)>) {
+    fn search(&self, path: &Path, contact_params: &ContactParams) -> (Clearance, u32, Option<(Feature, Touch)>) {
         let (mut count, mut last) = (0, None);
-        let room = self.level.sweep(self.simd, path, (physique.hull.reach(), physique.mask), |item, touch| {
-            (count, last) = (count + 1, Some((item, touch)));
-        });
+        let room = self.contact.level.sweep(
+            self.contact.simd,
+            path,
+            (contact_params.hull.reach(), contact_params.mask),
+            |item, touch| {
+                (count, last) = (count + 1, Some((item, touch)));
+            },
+        );
         (room, count, last)
     }
 
@@ -183,58 +203,86 @@ impl Stepper<'_> {
     #[inline(always)]
     fn look_at(
         &self,
-        (block, place, keeps_its_arc): (&mut Block, usize, bool),
-        rider: &mut Rider,
-        memo: &mut Memo,
+        Place { block, place, keeps_its_arc }: Place<'_>,
+        cold: &mut ColdData,
+        cache: &mut ContactCache,
         records: &[Record],
         outcomes: &mut Vec<Outcome>,
     ) -> i32 {
         let motion = block.get(place);
         let last_position = motion.last_position();
         let mut from = last_position;
-        if memo.physique.mask == 0 {
-            let record = &records[rider.record as usize];
-            memo.physique = (self.physique_of)(record);
-            if record.born == self.now.wrapping_sub(1) {
-                from = self.first_start(record, from, memo.physique.mask);
+        if cache.contact_params.mask.kinds == 0 {
+            let record = &records[cold.record as usize];
+            cache.contact_params = self.launches[record.launch].contact_params(record.part, &self.contact.thresholds);
+            if record.born == self.contact.now.wrapping_sub(1) && cold.head_start == 0 {
+                from = self.first_start(record, from, cache.contact_params.mask);
             }
         }
-        let Memo { physique, before_contact, tether } = memo;
+        let ContactCache { contact_params, before_contact, last_contact } = cache;
         let pull = Vector::new(0, motion.gravity.into(), 0);
         let path = Path { from, to: motion.position.into(), velocity: motion.velocity.into(), pull };
-        let mut lone = self.touch_on_tether(core::mem::take(tether), &path, physique);
-        if lone.is_none() {
-            let (room, touch_count, last_touch) = self.search(&path, physique);
+        let mut sole = self.touch_last_contact(core::mem::take(last_contact), &path, contact_params);
+        if sole.is_none() {
+            let (room, touch_count, last_touch) = self.search(&path, contact_params);
             let Some((item, touch)) = last_touch else {
                 let is_worth_it = keeps_its_arc && room.ahead > room.any_way;
                 let ahead = if is_worth_it { room.ahead.min(motion.arc_length(room.steps)) } else { 0 };
                 return room.any_way.max(ahead).max(0) as i32;
             };
-            lone = (touch_count == 1).then_some(Lone { item, touch, clearance: room.any_way });
+            sole = (touch_count == 1).then_some(SoleContact { item, touch, clearance: room.any_way });
         }
-        let step = (self.simd, &self.level, &self.limits, self.now);
-        let contact = resolve(step, physique, (from, lone.as_ref()), &motion, &rider.tumble);
-        // The scalar path keeps no tethers either.
-        if let Some(lone) = lone.filter(|_| self.simd.0.is_some() && self.level.travel == 0) {
+        let contact = resolve(&self.contact, contact_params, from, sole.as_ref(), &motion, &cold.tumble);
+        // The scalar path keeps no last contacts either.
+        if let Some(sole) = sole.filter(|_| self.contact.simd.0.is_some() && self.contact.level.travel == 0) {
             let pushed = contact.as_ref().map_or(0, |contact| rough_length(path.to - contact.motion.position.into()));
-            *tether = (lone.item, (lone.clearance - pushed).max(0) as i32);
+            *last_contact = (sole.item, (sole.clearance - pushed).max(0) as i32);
         }
         let Some(contact) = contact else { return 0 };
-        if self.is_outside(contact.motion.position) {
-            outcomes.push(Outcome::leaves(rider.record));
-        }
-        *before_contact = Some((last_position.narrow(), rider.tumble));
+        *before_contact = Some((last_position.narrow(), cold.tumble));
         block.set(place, &contact.motion);
-        rider.tumble = contact.tumble;
-        let impact = contact.impact.filter(|impact| physique.reacts || impact.speed >= self.least_hit_speed);
-        if impact.is_some() || contact.at_rest {
-            let fate = if contact.at_rest {
-                Fate::Rests { gets_bedded: physique.hull.radius >= LEAST_BEDDED }
-            } else {
-                Fate::Flies
-            };
-            outcomes.push(Outcome { record: rider.record, impact, fate, reacts: physique.reacts });
-        }
+        cold.tumble = contact.tumble;
+        self.report(&contact, cold.record, contact_params, outcomes);
         0
+    }
+
+    #[inline(always)]
+    fn report(&self, contact: &Contact, record: u32, contact_params: &ContactParams, outcomes: &mut Vec<Outcome>) {
+        if self.is_outside(contact.motion.position) {
+            outcomes.push(Outcome::leaves(record));
+        }
+        let impact = contact.impact.filter(|impact| contact_params.reacts || impact.speed >= self.least_hit_speed);
+        if impact.is_some() || contact.at_rest {
+            let fate = if contact.at_rest { Fate::Rests } else { Fate::Flies };
+            outcomes.push(Outcome { record, impact, fate, reacts: contact_params.reacts, is_reported: false });
+        }
+    }
+
+    /// Flies one that was born during this step for the rest of it.
+    pub(super) fn start(
+        &self,
+        index: u32,
+        record: &Record,
+        entry: &mut FlightState,
+        phase: Phase,
+        outcomes: &mut Vec<Outcome>,
+    ) {
+        if entry.head_start == 0 {
+            return;
+        }
+        let from = Vector::from(entry.motion.position);
+        let (way, onward) = Trajectory::of(&entry.motion, entry.drag).after(f64::from(entry.head_start) / TICK as f64);
+        entry.motion = onward.start_at(from + way).0;
+        if phase == Phase::Colliding {
+            let contact_params = self.launches[record.launch].contact_params(record.part, &self.contact.thresholds);
+            let from = self.first_start(record, from, contact_params.mask);
+            if let Some(contact) = resolve(&self.contact, &contact_params, from, None, &entry.motion, &entry.tumble) {
+                (entry.motion, entry.tumble) = (contact.motion, contact.tumble);
+                return self.report(&contact, index, &contact_params, outcomes);
+            }
+        }
+        if self.is_outside(entry.motion.position) {
+            outcomes.push(Outcome::leaves(index));
+        }
     }
 }

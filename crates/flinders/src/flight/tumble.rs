@@ -1,5 +1,6 @@
 use flinders_math::{Digest, Digester, ONE, Quaternion, UNIT_BITS, Vector, mul_unit, shift_round, sin_cos};
 
+/// So that each part fits an `i16`. It is good to about a hundredth of a degree.
 const ATTITUDE_BITS: u32 = 14;
 /// The fastest spin: a quarter of a turn a tick.
 const GREATEST_SPIN: i64 = 1 << 14;
@@ -26,6 +27,9 @@ impl Digest for Tumble {
 }
 
 impl Tumble {
+    /// A unit of spin.
+    pub(crate) const RADIANS: f32 = core::f32::consts::TAU / 65_536.0;
+
     #[inline(always)]
     pub(crate) fn new(attitude: Quaternion, spin: Vector, now: u32) -> Self {
         let narrow = |component: i64| shift_round(component, UNIT_BITS - ATTITUDE_BITS) as i16;

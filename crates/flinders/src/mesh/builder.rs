@@ -4,8 +4,9 @@ use mint::{Vector2, Vector3};
 
 use super::triangulate::triangulate;
 use super::{COORDINATE_BITS, Face, Material, Mesh, MeshData, NORMAL_ONE, Section, Shading, UV_ONE};
-use crate::error::{Error, at_most, check_index, in_range};
+use crate::error::{Error, at_most, check_index, ensure, in_range};
 
+/// Its square still fits an `f32`, for hosts that measure lengths.
 const GREATEST_COORDINATE: f64 = 1e18;
 const LEAST_EXPONENT: i32 = -90;
 const GREATEST_EXPONENT: i32 = 64;
@@ -22,6 +23,8 @@ pub struct Vertex {
     pub normal: [f32; 3],
     /// (0, 0) is the texture's top left and (1, 1) its bottom right. Within ±16,383.
     pub uv: [f32; 2],
+    /// For a map that is laid on in another way than the texture, such as baked occlusion. Default: zero.
+    pub second_uv: [f32; 2],
     /// sRGB and straight alpha. Default: white.
     pub colour: [u8; 4],
 }
@@ -29,22 +32,23 @@ pub struct Vertex {
 impl Vertex {
     /// A white vertex with no normal.
     pub fn at(position: impl Into<Vector3<f32>>) -> Self {
-        Self { position: position.into().into(), normal: [0.0; 3], uv: [0.0; 2], colour: [255; 4] }
+        Self { position: position.into().into(), normal: [0.0; 3], uv: [0.0; 2], second_uv: [0.0; 2], colour: [255; 4] }
     }
 
     fn shading(&self) -> Result<Shading, Error> {
-        let mut uv = [0; 2];
-        for (stored, given) in uv.iter_mut().zip(self.uv) {
+        let (mut uv, mut second_uv) = ([0; 2], [0; 2]);
+        for (stored, given) in uv.iter_mut().zip(self.uv).chain(second_uv.iter_mut().zip(self.second_uv)) {
             let given = in_range("a texture coordinate", given, -GREATEST_UV, GREATEST_UV)?;
             *stored = libm::rint(given * f64::from(UV_ONE)) as i32;
         }
-        Ok(Shading { uv, normal: store_normal(self.normal), colour: self.colour })
+        Ok(Shading { uv, normal: store_normal(self.normal), colour: self.colour, second_uv })
     }
 }
 
 setters!(Vertex {
     normal: impl Into<Vector3<f32>> => normal.into().into(),
     uv: impl Into<Vector2<f32>> => uv.into().into(),
+    second_uv: impl Into<Vector2<f32>> => second_uv.into().into(),
     colour: [u8; 4],
 });
 
@@ -92,6 +96,11 @@ impl MeshBuilder {
         self.data.sections.push((self.data.faces.len() as u32, kind));
     }
 
+    /// Says which joint of a skin each vertex follows most, as [`Mesh::with_joints`] does.
+    pub fn set_joints(&mut self, joints: Vec<u16>) {
+        self.data.joints = joints;
+    }
+
     /// Checks every index and number, and makes the mesh.
     pub fn build(self) -> Result<Mesh, Error> {
         let Self { vertices, mut data } = self;
@@ -121,8 +130,12 @@ pub(crate) fn store_points(
 
 /// Checks points that were read from a file.
 pub(crate) fn check_stored_points(exponent: i32, points: &[[i32; 3]]) -> Result<(), Error> {
+    check_points_within(exponent, points, COORDINATE_BITS)
+}
+
+pub(super) fn check_points_within(exponent: i32, points: &[[i32; 3]], bits: i32) -> Result<(), Error> {
     in_range("a stored exponent", exponent, LEAST_EXPONENT.into(), GREATEST_EXPONENT.into())?;
-    let limit = f64::from(1 << COORDINATE_BITS);
+    let limit = f64::from(1 << bits);
     points.as_flattened().iter().try_for_each(|&value| in_range("a stored coordinate", value, -limit, limit).map(drop))
 }
 
@@ -145,6 +158,8 @@ pub(super) fn check_faces(data: &MeshData, vertex_count: usize) -> Result<(), Er
         at_most("corners of one face", face.corner_count as usize, MOST_CORNERS)?;
         check_index("material", face.material, data.materials.len())?;
     }
+    let has_all_joints = data.joints.is_empty() || data.joints.len() == vertex_count;
+    ensure(has_all_joints, "a skin needs one joint for each vertex of the mesh")?;
     at_most("vertices", vertex_count, Mesh::MAX_TRIANGLES)?;
     at_most("triangles", data.corners.len() - 2 * data.faces.len(), Mesh::MAX_TRIANGLES)?;
     data.corners.iter().try_for_each(|&corner| check_index("vertex", corner, vertex_count))

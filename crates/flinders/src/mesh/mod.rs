@@ -3,8 +3,10 @@
 mod builder;
 mod ears;
 mod material;
+mod part;
 mod pose;
 mod shapes;
+pub(crate) mod srgb;
 mod stored;
 mod texture;
 mod triangulate;
@@ -17,8 +19,8 @@ use flinders_math::{Digest, Digester, digest};
 
 pub use builder::{MeshBuilder, Vertex};
 pub(crate) use builder::{check_stored_points, store_points};
-pub use material::{Blend, Material, Wrap};
-pub(crate) use stored::{StoredMesh, StoredTexture, Textures};
+pub use material::{Blend, Glow, Material, SourceMaterial, Wrap};
+pub(crate) use stored::{StoredMaterial, StoredMesh, StoredTexture, Textures};
 pub use texture::Texture;
 
 /// No stored coordinate of a built mesh is larger than `2^COORDINATE_BITS`.
@@ -65,6 +67,8 @@ pub(crate) struct MeshData {
     pub materials: Vec<Material>,
     /// Each section's first face. Empty unless the file had sections.
     pub sections: Vec<(u32, Section)>,
+    /// The joint that each vertex follows most. Empty unless it has a skin.
+    pub joints: Vec<u16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -74,6 +78,7 @@ pub(crate) struct Shading {
     /// Zero if the vertex has none. The fourth value is padding, and 0.
     pub normal: [i16; 4],
     pub colour: [u8; 4],
+    pub second_uv: [i32; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -114,9 +119,18 @@ impl MeshData {
         let mut digester = Digester::default();
         (self.exponent, &self.materials, &self.sections).digest(&mut digester);
         digester.bytes(cast_slice(&self.positions));
-        digester.bytes(cast_slice(&self.shading));
+        // Saved files refer to a mesh by its key, so second coordinates count only where there are some.
+        if self.shading.iter().all(|shading| shading.second_uv == [0; 2]) {
+            let words: &[[u32; 7]] = cast_slice(&self.shading);
+            digester.bytes(cast_slice(&Vec::from_iter(words.iter().map(|&[first @ .., _, _]| first))));
+        } else {
+            digester.bytes(cast_slice(&self.shading));
+        }
         digester.bytes(cast_slice(&self.corners));
         digester.bytes(cast_slice(&self.faces));
+        if !self.joints.is_empty() {
+            digester.bytes(cast_slice(&self.joints));
+        }
         Mesh(Arc::new(Shared { data: self, bounds, key: digester.finish() }))
     }
 }
@@ -176,11 +190,12 @@ impl Mesh {
     /// One vertex. Panics, like a slice, if there is no such index.
     #[inline]
     pub fn vertex(&self, index: u32) -> Vertex {
-        let Shading { uv, normal: [x, y, z, _], colour } = self.data().shading[index as usize];
+        let Shading { uv, normal: [x, y, z, _], colour, second_uv } = self.data().shading[index as usize];
         Vertex {
             position: self.to_model_units(self.data().positions[index as usize]),
             normal: [x, y, z].map(|component| f32::from(component) / NORMAL_ONE),
             uv: uv.map(|coordinate| coordinate as f32 / UV_ONE),
+            second_uv: second_uv.map(|coordinate| coordinate as f32 / UV_ONE),
             colour,
         }
     }

@@ -8,7 +8,7 @@ use super::builder::{store_normal, store_points};
 use super::triangulate::triangulate;
 use super::{COORDINATE_BITS, Material, Mesh, MeshData, pack_normal};
 use crate::Error;
-use crate::error::check_index;
+use crate::error::{check_index, ensure};
 
 impl Mesh {
     /// The same faces and materials with every vertex moved, as by the host's skinning.
@@ -41,6 +41,18 @@ impl Mesh {
             None => data.renew_normals(),
         }
         Ok(data.finish())
+    }
+
+    /// The same mesh with the joint of its skin that each vertex follows most, which is where
+    /// [flesh](crate::Substance::flesh) parts. A [pose](Self::posed) keeps them.
+    pub fn with_joints(&self, joints: &[u16]) -> Result<Self, Error> {
+        ensure(joints.len() == self.vertex_count() as usize, "a skin needs one joint for each vertex of the mesh")?;
+        Ok(MeshData { joints: joints.to_vec(), ..self.data().clone() }.finish())
+    }
+
+    /// The joint that each vertex follows most. Empty unless it has a skin.
+    pub fn joints(&self) -> &[u16] {
+        &self.data().joints
     }
 
     /// The same mesh with one of its materials replaced.

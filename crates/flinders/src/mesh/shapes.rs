@@ -95,16 +95,28 @@ impl Mesh {
 
     /// A smooth ball of quads, with `segments` (4 to 2,048) around its equator.
     pub fn sphere(radius: f32, segments: u32) -> Result<Self, Error> {
+        Self::capsule(radius, 0.0, segments)
+    }
+
+    /// A [`sphere`](Self::sphere) that is drawn out along y at its equator, to be `height` long in all.
+    pub fn capsule(radius: f32, height: f32, segments: u32) -> Result<Self, Error> {
         in_range("the segments of a sphere", segments, 4.0, 2048.0)?;
-        let (mut builder, radius, rings) = (white(), check_size(radius)?, segments / 2);
+        in_range("a shape's size", height, 0.0, GREATEST_SIZE)?;
+        let (mut builder, radius, half_length) = (white(), check_size(radius)?, (height / 2.0 - radius).max(0.0));
+        // A capsule has its equator twice.
+        let (arcs, extra) = if half_length > 0.0 { ((segments / 2).next_multiple_of(2), 1) } else { (segments / 2, 0) };
+        let rings = arcs + extra;
         for ring in 0..=rings {
-            let v = ring as f32 / rings as f32;
-            let (across, y) = if ring == rings { (0.0, -1.0) } else { libm::sincosf(PI * v) };
+            let (is_lower, v) = (2 * ring > arcs, ring as f32 / rings as f32);
+            let latitude = PI * ((ring - u32::from(is_lower) * extra) as f32 / arcs as f32);
+            let (across, y) = if ring == rings { (0.0, -1.0) } else { libm::sincosf(latitude) };
             for segment in 0..=segments {
                 let (sin, cos) = libm::sincosf(TAU * (segment % segments) as f32 / segments as f32);
                 let normal = [across * sin, y, across * cos];
                 let uv = [segment as f32 / segments as f32, v];
-                builder.add_vertex(Vertex::at(normal.map(|component| component * radius)).normal(normal).uv(uv));
+                let mut position = normal.map(|component| component * radius);
+                position[1] += if is_lower { -half_length } else { half_length };
+                builder.add_vertex(Vertex::at(position).normal(normal).uv(uv));
             }
         }
         for (ring, segment) in (0..rings).flat_map(|ring| (0..segments).map(move |segment| (ring, segment))) {

@@ -1,12 +1,14 @@
 //! Meshes and textures as a file holds them. Nothing read is trusted.
 
-use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use super::builder::{check_faces, check_stored_points};
+use super::builder::{check_faces, check_points_within};
 use super::triangulate::triangulate;
-use super::{Blend, Face, Material, Mesh, MeshData, Section, Shading, Texture, Wrap};
+use super::{
+    Blend, COORDINATE_BITS, Face, Glow, Material, Mesh, MeshData, Section, Shading, SourceMaterial, Texture, Wrap,
+};
 use crate::error::{Error, at_most, in_range};
 
 const GREATEST_UV: f64 = (1 << 30) as f64;
@@ -20,21 +22,28 @@ pub(crate) struct StoredTexture {
     height: u32,
     #[serde(with = "serde_bytes")]
     rgba: Vec<u8>,
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "serde_bytes")]
+    file: Option<Vec<u8>>,
 }
 
 impl StoredTexture {
     pub(crate) fn of(texture: &Texture) -> Self {
-        Self { width: texture.width(), height: texture.height(), rgba: texture.rgba().to_vec() }
+        let (rgba, file) = (texture.rgba().to_vec(), texture.file().map(<[u8]>::to_vec));
+        Self { width: texture.width(), height: texture.height(), rgba, file }
     }
 
     pub(crate) fn restore(self) -> Result<Texture, Error> {
-        Texture::new(self.width, self.height, self.rgba)
+        let texture = Texture::new(self.width, self.height, self.rgba)?;
+        Ok(self.file.into_iter().fold(texture, Texture::with_file))
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct StoredMaterial {
+pub(crate) struct StoredMaterial {
     name: String,
+    /// Format 1 has none.
+    #[serde(default)]
+    tag: Option<u64>,
     colour: [u8; 4],
     /// A key into the file's [`Textures`].
     texture: Option<u64>,
@@ -44,20 +53,107 @@ struct StoredMaterial {
     cutoff: u8,
     double_sided: bool,
     unlit: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    glow: Option<StoredGlow>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    made_of: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    source: Option<StoredSource>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct StoredGlow {
+    colour: [u8; 3],
+    texture: Option<u64>,
+    wrap: [Wrap; 2],
+    uses_second_uv: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct StoredSource {
+    description: String,
+    maps: Vec<u64>,
 }
 
 impl StoredMaterial {
-    fn of(material: &Material, textures: &mut Textures) -> Self {
-        let Material { name, colour, texture, wrap, pixelated, blend, cutoff, double_sided, unlit } = material.clone();
-        let texture = texture.map(|texture| textures.entry(texture.key()).or_insert(texture).key());
-        Self { name, colour, texture, wrap, pixelated, blend, cutoff, double_sided, unlit }
+    pub(crate) fn of(material: &Material, textures: &mut Textures) -> Self {
+        let Material {
+            name,
+            tag,
+            colour,
+            texture,
+            wrap,
+            pixelated,
+            blend,
+            cutoff,
+            double_sided,
+            unlit,
+            glow,
+            made_of,
+            source,
+        } = material.clone();
+        let mut key = |texture: Texture| textures.entry(texture.key()).or_insert(texture).key();
+        let texture = texture.map(&mut key);
+        let glow = glow.map(|Glow { colour, texture, wrap, uses_second_uv }| StoredGlow {
+            colour,
+            texture: texture.map(&mut key),
+            wrap,
+            uses_second_uv,
+        });
+        let source = source.map(Arc::unwrap_or_clone).map(|SourceMaterial { description, maps }| StoredSource {
+            description,
+            maps: maps.into_iter().map(key).collect(),
+        });
+        let tag = Some(tag);
+        Self { name, tag, colour, texture, wrap, pixelated, blend, cutoff, double_sided, unlit, glow, made_of, source }
     }
 
-    fn restore(self, textures: &Textures) -> Result<Material, Error> {
-        let Self { name, colour, texture, wrap, pixelated, blend, cutoff, double_sided, unlit } = self;
-        let missing = Error::Invalid("a material refers to a texture that is not there");
-        let texture = texture.map(|key| textures.get(&key).cloned().ok_or(missing)).transpose()?;
-        Ok(Material { name, colour, texture, wrap, pixelated, blend, cutoff, double_sided, unlit })
+    pub(crate) fn restore(self, textures: &Textures) -> Result<Material, Error> {
+        let Self {
+            name,
+            tag,
+            colour,
+            texture,
+            wrap,
+            pixelated,
+            blend,
+            cutoff,
+            double_sided,
+            unlit,
+            glow,
+            made_of,
+            source,
+        } = self;
+        // In format 1, the C library kept its tags in names.
+        let tag = tag.or_else(|| name.strip_prefix("tag ")?.parse().ok()).unwrap_or(0);
+        let find = |key: u64| {
+            textures.get(&key).cloned().ok_or(Error::Invalid("a material refers to a texture that is not there"))
+        };
+        let glow = glow.map(|StoredGlow { colour, texture, wrap, uses_second_uv }| {
+            Ok::<_, Error>(Glow { colour, texture: texture.map(find).transpose()?, wrap, uses_second_uv })
+        });
+        let source = source.map(|StoredSource { description, maps }| {
+            Ok::<_, Error>(Arc::new(SourceMaterial {
+                description,
+                maps: maps.into_iter().map(find).collect::<Result<_, _>>()?,
+            }))
+        });
+        let (texture, glow, source) = (texture.map(find).transpose()?, glow.transpose()?, source.transpose()?);
+        Ok(Material {
+            name,
+            tag,
+            colour,
+            texture,
+            wrap,
+            pixelated,
+            blend,
+            cutoff,
+            double_sided,
+            unlit,
+            glow,
+            made_of,
+            source,
+        })
     }
 }
 
@@ -71,15 +167,19 @@ struct StoredSection {
 pub(crate) struct StoredMesh {
     exponent: i32,
     positions: Vec<[i32; 3]>,
-    /// This and the next two have an entry for each position, or none if all have the default.
+    /// This and the next three have an entry for each position, or none if all have the default.
     uvs: Vec<[i32; 2]>,
     normals: Vec<[i16; 3]>,
     colours: Vec<[u8; 4]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    second_uvs: Vec<[i32; 2]>,
     corners: Vec<u32>,
     corner_counts: Vec<u32>,
     face_materials: Vec<u32>,
     materials: Vec<StoredMaterial>,
     sections: Vec<StoredSection>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    joints: Vec<u16>,
 }
 
 impl StoredMesh {
@@ -92,21 +192,34 @@ impl StoredMesh {
             uvs: column(data, |shading| shading.uv, [0; 2]),
             normals: column(data, |&Shading { normal: [x, y, z, _], .. }| [x, y, z], [0; 3]),
             colours: column(data, |shading| shading.colour, [255; 4]),
+            second_uvs: column(data, |shading| shading.second_uv, [0; 2]),
             corners: data.corners.clone(),
             corner_counts: data.faces.iter().map(|face| face.corner_count).collect(),
             face_materials: data.faces.iter().map(|face| face.material).collect(),
             materials: data.materials.iter().map(|material| StoredMaterial::of(material, textures)).collect(),
             sections: data.sections.iter().map(|&(first_face, kind)| StoredSection { first_face, kind }).collect(),
+            joints: data.joints.clone(),
         }
     }
 
     /// The mesh that was stored, with the same key.
     pub(crate) fn restore(self, textures: &Textures) -> Result<Mesh, Error> {
+        check_points_within(self.exponent, &self.positions, COORDINATE_BITS)?;
+        self.restore_pieces(textures)
+    }
+
+    /// The same for a fracture's mesh, whose backs may reach farther out than its model can.
+    pub(crate) fn restore_pieces(self, textures: &Textures) -> Result<Mesh, Error> {
         self.check()?;
         let shading = (0..self.positions.len()).map(|index| {
             let [x, y, z] = self.normals.get(index).copied().unwrap_or_default();
-            let uv = self.uvs.get(index).copied().unwrap_or_default();
-            Shading { uv, normal: [x, y, z, 0], colour: self.colours.get(index).copied().unwrap_or([255; 4]) }
+            let [uv, second_uv] = [&self.uvs, &self.second_uvs].map(|all| all.get(index).copied().unwrap_or_default());
+            Shading {
+                uv,
+                normal: [x, y, z, 0],
+                colour: self.colours.get(index).copied().unwrap_or([255; 4]),
+                second_uv,
+            }
         });
         let faces = self.corner_counts.iter().zip(&self.face_materials).scan(0, |next, (&corner_count, &material)| {
             *next += corner_count;
@@ -124,6 +237,7 @@ impl StoredMesh {
                 .map(|material| material.restore(textures))
                 .collect::<Result<_, _>>()?,
             sections: self.sections.iter().map(|section| (section.first_face, section.kind)).collect(),
+            joints: self.joints,
             ..MeshData::default()
         };
         check_faces(&data, data.positions.len())?;
@@ -132,12 +246,12 @@ impl StoredMesh {
     }
 
     fn check(&self) -> Result<(), Error> {
-        check_stored_points(self.exponent, &self.positions)?;
+        check_points_within(self.exponent, &self.positions, COORDINATE_BITS + 1)?;
         let check_uv =
             |&value: &i32| in_range("a stored texture coordinate", value, -GREATEST_UV, GREATEST_UV).map(drop);
-        self.uvs.as_flattened().iter().try_for_each(check_uv)?;
+        self.uvs.iter().chain(&self.second_uvs).flatten().try_for_each(check_uv)?;
         at_most("corners", self.corners.len(), 3 * Mesh::MAX_TRIANGLES)?;
-        let columns = [self.uvs.len(), self.normals.len(), self.colours.len()];
+        let columns = [self.uvs.len(), self.normals.len(), self.colours.len(), self.second_uvs.len()];
         let agree = columns.iter().all(|&length| length == 0 || length == self.positions.len())
             && self.corner_counts.len() == self.face_materials.len()
             && self.corner_counts.iter().map(|&count| u64::from(count)).sum::<u64>() == self.corners.len() as u64
@@ -158,7 +272,20 @@ mod tests {
 
     fn textured_ball() -> Mesh {
         let texture = Texture::new(1, 1, alloc::vec![1, 2, 3, 4]).unwrap();
-        Mesh::sphere(2.0, 8).unwrap().with_material(0, Material::default().texture(texture)).unwrap()
+        let glow = Glow::new([9; 3]).texture(texture.clone().with_file(alloc::vec![5]));
+        let mut material = Material::default().tag(u64::MAX).texture(texture).glow(glow);
+        let maps = alloc::vec![Texture::undecoded(alloc::vec![6, 7])];
+        material.source = Some(Arc::new(SourceMaterial { description: "{}".into(), maps }));
+        let mut data = Mesh::sphere(2.0, 8).unwrap().with_material(0, material).unwrap().data().clone();
+        data.shading[1].second_uv = [3, 4];
+        data.finish()
+    }
+
+    #[test]
+    fn only_format_1_has_its_tags_in_names() {
+        let stored = StoredMaterial::of(&Material::default().name("tag 77"), &mut Textures::new());
+        let tag = |stored: StoredMaterial| stored.restore(&Textures::new()).unwrap().tag;
+        assert_eq!((tag(stored.clone()), tag(StoredMaterial { tag: None, ..stored })), (0, 77));
     }
 
     #[test]

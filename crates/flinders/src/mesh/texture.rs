@@ -1,4 +1,4 @@
-use alloc::{sync::Arc, vec::Vec};
+use alloc::{sync::Arc, vec, vec::Vec};
 use core::fmt;
 
 use flinders_math::{Digest, Digester};
@@ -9,10 +9,13 @@ use crate::error::{Error, in_range};
 #[derive(Clone)]
 pub struct Texture(Arc<Pixels>);
 
+#[derive(Clone)]
 struct Pixels {
     size: [u32; 2],
     rgba: Vec<u8>,
+    file: Option<Vec<u8>>,
     key: u64,
+    is_pixel_art: bool,
 }
 
 impl Texture {
@@ -26,10 +29,32 @@ impl Texture {
         if rgba.len() as u64 != u64::from(width) * u64::from(height) * 4 {
             return Err(Error::Invalid("a texture needs four bytes for each pixel"));
         }
+        Ok(Self::keyed([width, height], rgba, None))
+    }
+
+    fn keyed(size: [u32; 2], rgba: Vec<u8>, file: Option<Vec<u8>>) -> Self {
         let mut digester = Digester::default();
-        width.digest(&mut digester);
-        digester.bytes(&rgba);
-        Ok(Self(Arc::new(Pixels { size: [width, height], rgba, key: digester.finish() })))
+        size[0].digest(&mut digester);
+        core::iter::once(&rgba).chain(&file).for_each(|bytes| digester.bytes(bytes));
+        let is_pixel_art = rgba.as_chunks::<4>().0.iter().all(|texel| matches!(texel[3], 0 | 255));
+        Self(Arc::new(Pixels { size, rgba, file, key: digester.finish(), is_pixel_art }))
+    }
+
+    /// A picture that is carried for a baked file and never drawn, such as a normal map. Its pixels are one white one.
+    pub fn undecoded(file: Vec<u8>) -> Self {
+        Self::keyed([1; 2], vec![255; 4], Some(file))
+    }
+
+    /// The same pixels, with the PNG, JPEG or WebP that they were decoded from.
+    #[must_use]
+    pub fn with_file(self, file: Vec<u8>) -> Self {
+        let Pixels { size, rgba, .. } = Arc::unwrap_or_clone(self.0);
+        Self::keyed(size, rgba, Some(file))
+    }
+
+    /// The file that it came from, which a baked file holds as it is.
+    pub fn file(&self) -> Option<&[u8]> {
+        self.0.file.as_deref()
     }
 
     /// The width in pixels.
@@ -45,6 +70,11 @@ impl Texture {
     /// Four bytes for each pixel.
     pub fn rgba(&self) -> &[u8] {
         &self.0.rgba
+    }
+
+    /// Whether every texel is wholly there or wholly gone. A sprite or a decal of such a picture is drawn unfiltered.
+    pub fn is_pixel_art(&self) -> bool {
+        self.0.is_pixel_art
     }
 
     /// A hash of the contents, under which a renderer can keep its own copy.

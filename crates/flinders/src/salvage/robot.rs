@@ -4,10 +4,10 @@ use flinders_math::{ONE, Vector, digest, sin_cos, state};
 
 use super::{RobotDef, RobotInfo};
 use crate::collide::{LEVEL, Level, OBJECTS};
-use crate::effect::Pace;
-use crate::error::{Error, in_range};
+use crate::error::Error;
 use crate::space::{EXTENT, METRE, Space, host_direction, to_floats};
 use crate::span::to_fixed;
+use crate::time::{TICK, Timebase};
 use crate::{FlightId, Mesh, RobotId, Transform};
 
 /// A sixteenth of a turn: the ways that it tries when the straight one is blocked are this far apart.
@@ -18,7 +18,7 @@ const STEEPEST: i64 = ONE * 7 / 10;
 
 /// Lengths are world units, and rates are for one step.
 #[derive(Clone, Copy)]
-pub(crate) struct Build {
+pub(crate) struct RobotSpec {
     pub speed: i32,
     /// 2^32 to a turn.
     pub turn: u32,
@@ -41,7 +41,7 @@ pub(crate) struct Errand {
 
 pub(crate) struct Robot {
     pub id: RobotId,
-    pub build: Build,
+    pub build: RobotSpec,
     pub position: [i32; 3],
     /// A level unit vector.
     pub heading: [i32; 3],
@@ -55,7 +55,7 @@ pub(crate) struct Robot {
     pub tag: u64,
 }
 
-digest!(Build { speed, turn, radius, reach, climb, range, patience });
+digest!(RobotSpec { speed, turn, radius, reach, climb, range, patience });
 digest!(Errand { fragment, nearest, steps_without_progress, side });
 state!(Robot { id, build, position, heading, last, errand, given_up, collected, mesh, tag });
 
@@ -70,18 +70,18 @@ fn above(point: Vector, height: i64) -> Vector {
 
 impl Robot {
     /// A robot with no id yet.
-    pub(crate) fn new(def: &RobotDef, space: &Space, pace: Pace) -> Result<Self, Error> {
-        let metres = |name, value: f32, most| Ok(Pace::length(to_fixed(in_range(name, value, 0.0, most)?)) as i32);
-        let rate = f64::from(pace.ticks_per_second);
-        let build = Build {
-            speed: metres("a robot's speed", def.speed, 100.0)? / pace.ticks_per_second as i32,
-            turn: ((in_range("a robot's turn rate", def.turn_rate, 1.0, 36_000.0)? / rate).min(90.0) / 360.0
-                * 4_294_967_296.0) as u32,
-            radius: metres("a robot's radius", def.radius, 100.0)?,
-            reach: metres("a robot's reach", def.reach, 100.0)?,
-            climb: metres("a robot's climb", def.climb, 100.0)?,
-            range: metres("a robot's range", def.range, 30_000.0)?,
-            patience: pace.ticks(to_fixed(in_range("a robot's patience", def.patience, 0.0, 86_400.0)?)),
+    pub(crate) fn new(def: &RobotDef, space: &Space, timebase: Timebase) -> Result<Self, Error> {
+        def.check_ranges()?;
+        let metres = |value: f32| Timebase::length(to_fixed(value)) as i32;
+        let rate = f64::from(timebase.ticks_per_second);
+        let build = RobotSpec {
+            speed: metres(def.speed) / timebase.ticks_per_second as i32,
+            turn: ((f64::from(def.turn_rate) / rate).min(90.0) / 360.0 * 4_294_967_296.0) as u32,
+            radius: metres(def.radius),
+            reach: metres(def.reach),
+            climb: metres(def.climb),
+            range: metres(def.range),
+            patience: (timebase.time(to_fixed(f64::from(def.patience))) / TICK) as u32,
         };
         let (position, heading) = (space.point("a robot's position", def.position)?, [0, 0, ONE as i32]);
         let (id, last, mesh) = (RobotId(0), [position, heading], def.mesh.clone());

@@ -3,6 +3,5 @@
 mod pool;
 mod sequence;
 
-pub(crate) use pool::Running;
 pub use pool::SequencePool;
 pub use sequence::{Sequence, Sprite};

@@ -2,6 +2,8 @@ use alloc::vec::Vec;
 
 use flinders_math::{digest, state};
 
+use crate::error::check_index;
+use crate::stored::{COUNTS, check_ids};
 use crate::{Error, Sequence, SequenceId, Sprite};
 
 /// Running sprite sequences, usable without a [`World`](crate::World).
@@ -20,19 +22,19 @@ use crate::{Error, Sequence, SequenceId, Sprite};
 /// ```
 #[derive(Debug)]
 pub struct SequencePool {
-    pub(crate) capacity: u32,
-    pub(crate) last_id: u64,
-    pub(crate) records: Vec<Running>,
+    capacity: u32,
+    last_id: u64,
+    records: Vec<Running>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Running {
-    pub id: SequenceId,
-    pub sequence: Sequence,
-    pub frame: u32,
-    pub ms_left: u32,
-    pub holders: u32,
-    pub is_active: bool,
+    id: SequenceId,
+    sequence: Sequence,
+    frame: u32,
+    ms_left: u32,
+    holders: u32,
+    is_active: bool,
 }
 
 state!(SequencePool { capacity, last_id, records });
@@ -132,4 +134,15 @@ impl SequencePool {
     fn find(&self, id: SequenceId) -> Result<usize, Error> {
         self.records.binary_search_by_key(&id, |record| record.id).map_err(|_| Error::StaleId("sequence record"))
     }
+}
+
+stored!(SequencePool as StoredSequencePool { capacity: u32, last_id: u64 = COUNTS, records: Vec<Running> }, check_sequences);
+
+stored!(Running as StoredRunning {
+    id: SequenceId, sequence: Sequence, frame: u32, ms_left: u32, holders: u32 = 1..=u32::MAX.into(), is_active: bool,
+});
+
+fn check_sequences(pool: &SequencePool, _is_classic: bool) -> Result<(), Error> {
+    check_ids(pool.records.iter().map(|record| record.id.0), pool.last_id)?;
+    pool.records.iter().try_for_each(|record| check_index("stored frame", record.frame, record.sequence.frames().len()))
 }

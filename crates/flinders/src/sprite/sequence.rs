@@ -5,6 +5,7 @@ use flinders_math::{Digest, Digester, digest};
 use crate::Texture;
 use crate::error::{Error, at_most, in_range};
 
+/// As many as an Aseprite file can have.
 const MOST_FRAMES: usize = 65_535;
 const LONGEST_FRAME_MS: f64 = 3_600_000.0;
 

@@ -9,7 +9,7 @@ use super::graph::{Graph, Segment};
 use super::pose::FixedPose;
 use super::road::build_road;
 use super::shape::{StoredFace, StoredTrack};
-use super::surface::{Surface, Touch};
+use super::surface::{FacePoint, FaceTree};
 use super::{Face, Pose, TrackDef, Up};
 use crate::Error;
 
@@ -20,7 +20,7 @@ pub struct Track(pub(super) Arc<Layout>);
 pub(super) struct Layout {
     pub shape: StoredTrack,
     pub graph: Graph,
-    pub surface: Surface,
+    pub surface: FaceTree,
     road: Vec<StoredFace>,
     key: u64,
 }
@@ -76,7 +76,7 @@ impl Track {
         shape.check()?;
         let graph = Graph::new(&shape)?;
         let road = build_road(&shape, &graph);
-        let surface = Surface::new(shape.faces.iter().chain(&road));
+        let surface = FaceTree::new(shape.faces.iter().chain(&road));
         Ok(Self(Arc::new(Layout { key: Digester::of(&shape), shape, graph, surface, road })))
     }
 
@@ -145,7 +145,7 @@ impl Track {
         self.0.surface.wall(self.up().query_in(from), self.up().query_in(to)).map(|touch| self.contact(touch))
     }
 
-    fn contact(&self, Touch { face, position, normal }: Touch) -> Contact {
+    fn contact(&self, FacePoint { face, position, normal }: FacePoint) -> Contact {
         Contact { face, position: self.up().point_out(position), normal: self.up().direction_out(normal) }
     }
 

@@ -41,6 +41,7 @@ mod fixed;
 mod follow;
 mod graph;
 mod grid;
+pub(crate) mod in_world;
 mod joint;
 mod layout;
 mod pose;

@@ -7,10 +7,10 @@ use flinders_math::Vector;
 use super::Face;
 use super::fixed::{along, mul_div};
 use super::shape::StoredFace;
+use crate::geometry::{Bounds, line_meets};
+use crate::space::to_floats;
 
 const LEAF: usize = 4;
-
-type Bounds = [Vector; 2];
 
 #[derive(Debug)]
 struct Triangle {
@@ -21,7 +21,7 @@ struct Triangle {
 
 /// A point on a face.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Touch {
+pub(super) struct FacePoint {
     pub face: u32,
     pub position: Vector,
     /// A unit vector, towards the side from which it was touched.
@@ -30,18 +30,9 @@ pub(super) struct Touch {
 
 /// Node n of the tree has children 2n + 1 and 2n + 2, which halve its triangles.
 #[derive(Debug, Default)]
-pub(super) struct Surface {
+pub(super) struct FaceTree {
     triangles: Vec<Triangle>,
     boxes: Vec<Bounds>,
-}
-
-fn bounds(points: impl IntoIterator<Item = Vector>) -> Bounds {
-    let empty = [Vector::splat(i64::MAX), Vector::splat(i64::MIN)];
-    points.into_iter().fold(empty, |[low, high], point| [low.zip(point, i64::min), high.zip(point, i64::max)])
-}
-
-fn overlap([a_low, a_high]: &Bounds, [b_low, b_high]: &Bounds) -> bool {
-    (0..3).all(|axis| a_low[axis] <= b_high[axis] && b_low[axis] <= a_high[axis])
 }
 
 impl Triangle {
@@ -74,20 +65,21 @@ impl Triangle {
         })
     }
 
-    fn crossing(&self, from: Vector, to: Vector) -> Option<Touch> {
+    fn crossing(&self, from: Vector, to: Vector) -> Option<FacePoint> {
         let normal = self.normal();
         let [before, after] = [from, to].map(|end| along(end - self.corners[0], normal));
         if before == after || before.signum() * after.signum() > 0 {
             return None;
         }
         let position = from + (to - from).map(|change| mul_div(change, before, before - after));
-        let axis = (0..3).max_by_key(|&axis| normal[axis].abs())?;
+        // In floats, as a track's coordinates have too many bits for the exact test.
+        line_meets(self.corners.map(|corner| to_floats(corner - from)), to_floats(to - from))?;
         let normal = if before > after { normal } else { -normal };
-        Self::covers(self.weights(position, axis)).then_some(Touch { face: self.face, position, normal })
+        Some(FacePoint { face: self.face, position, normal })
     }
 }
 
-impl Surface {
+impl FaceTree {
     pub(super) fn new<'a>(faces: impl Iterator<Item = &'a StoredFace>) -> Self {
         let mut triangles = Vec::new();
         for (face, &StoredFace { ref corners, bits }) in (0..).zip(faces) {
@@ -106,7 +98,7 @@ impl Surface {
     }
 
     fn visit<'a>(&self, node: usize, triangles: &'a [Triangle], query: &Bounds, each: &mut impl FnMut(&'a Triangle)) {
-        if !overlap(&self.boxes[node], query) {
+        if self.boxes[node].gap(query) > 0 {
         } else if triangles.len() <= LEAF {
             triangles.iter().for_each(each);
         } else {
@@ -117,32 +109,37 @@ impl Surface {
     }
 
     /// The ground nearest in height to a point, no more than `above` over it or `below` under it.
-    pub(super) fn ground(&self, point: Vector, above: i64, below: i64) -> Option<Touch> {
+    pub(super) fn ground(&self, point: Vector, above: i64, below: i64) -> Option<FacePoint> {
         let (low, high) = (point.y - below, point.y + above);
         let mut best: Option<(_, &Triangle)> = None;
-        self.visit(0, &self.triangles, &[Vector { y: low, ..point }, Vector { y: high, ..point }], &mut |triangle| {
-            if triangle.bits & Face::GROUND != 0
-                && let Some(height) = triangle.height_at(point).filter(|height| (low..=high).contains(height))
-            {
-                // The whole rank is compared, so the order of the tree never shows.
-                let rank = ((height - point.y).abs(), triangle.face, height, triangle.corners);
-                if best.is_none_or(|(least, _)| rank < least) {
-                    best = Some((rank, triangle));
+        self.visit(
+            0,
+            &self.triangles,
+            &Bounds { min: Vector { y: low, ..point }, max: Vector { y: high, ..point } },
+            &mut |triangle| {
+                if triangle.bits & Face::GROUND != 0
+                    && let Some(height) = triangle.height_at(point).filter(|height| (low..=high).contains(height))
+                {
+                    // The whole rank is compared, so the order of the tree never shows.
+                    let rank = ((height - point.y).abs(), triangle.face, height, triangle.corners);
+                    if best.is_none_or(|(least, _)| rank < least) {
+                        best = Some((rank, triangle));
+                    }
                 }
-            }
-        });
+            },
+        );
         best.map(|((_, face, y, _), triangle)| {
             let normal = triangle.normal();
-            Touch { face, position: Vector { y, ..point }, normal: if normal.y < 0 { -normal } else { normal } }
+            FacePoint { face, position: Vector { y, ..point }, normal: if normal.y < 0 { -normal } else { normal } }
         })
     }
 
     /// The first wall on a straight line.
-    pub(super) fn wall(&self, from: Vector, to: Vector) -> Option<Touch> {
-        let rank = |touch: &Touch| ((touch.position - from).max_abs(), touch.face, touch.position, touch.normal);
-        let (query, mut best) = (bounds([from, to]), None);
+    pub(super) fn wall(&self, from: Vector, to: Vector) -> Option<FacePoint> {
+        let rank = |touch: &FacePoint| ((touch.position - from).max_abs(), touch.face, touch.position, touch.normal);
+        let (query, mut best) = (Bounds::between(from, to), None);
         self.visit(0, &self.triangles, &query, &mut |triangle| {
-            if triangle.bits & Face::WALL != 0 && overlap(&bounds(triangle.corners), &query) {
+            if triangle.bits & Face::WALL != 0 && Bounds::around(triangle.corners).gap(&query) <= 0 {
                 best = best.into_iter().chain(triangle.crossing(from, to)).min_by_key(rank);
             }
         });
@@ -151,13 +148,13 @@ impl Surface {
 }
 
 fn split(triangles: &mut [Triangle], node: usize, boxes: &mut Vec<Bounds>) {
-    let [low, high] = bounds(triangles.iter().flat_map(|triangle| triangle.corners));
+    let bounds = Bounds::around(triangles.iter().flat_map(|triangle| triangle.corners));
     if boxes.len() <= node {
         boxes.resize(node + 1, Bounds::default());
     }
-    boxes[node] = [low, high];
+    boxes[node] = bounds;
     if triangles.len() > LEAF {
-        let (axis, half) = ((0..3).max_by_key(|&axis| high[axis] - low[axis]).unwrap_or(0), triangles.len() / 2);
+        let (axis, half) = (bounds.longest_axis(), triangles.len() / 2);
         triangles.select_nth_unstable_by_key(half, |triangle| triangle.corners.iter().map(|at| at[axis]).sum::<i64>());
         let (first, second) = triangles.split_at_mut(half);
         split(first, 2 * node + 1, boxes);

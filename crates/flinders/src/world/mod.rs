@@ -1,55 +1,28 @@
 //! The world puts the subsystems in order, and is the only way to change their state.
+//!
+//! Each subsystem adds its own methods to [`World`]. Those that change it run a [`Command`].
 
-mod classic;
-mod collider_info;
-mod colliders;
 mod command;
-mod def;
-mod draw;
-mod emit;
-mod event;
-mod flight;
-mod launches;
-mod morph;
-mod object;
-mod pick;
-mod race;
-mod replay;
-mod salvage;
-mod shatter;
-mod sleep;
 mod state;
 mod step;
-mod stored;
-mod traits;
 
 use core::fmt;
 
 use flinders_math::Digester;
 
-pub use collider_info::ColliderInfo;
 pub(crate) use command::Command;
-pub use def::{WhenFull, WorldDef};
-pub use emit::EmitDef;
-pub use event::{EndCause, Event, EventKind, Hit, OnceFilter};
-pub use flight::Flight;
-pub use morph::MorphDef;
-pub use object::{ObjectDef, ObjectInfo};
-pub use pick::{Pick, Target};
-pub use race::RaceMut;
-pub use replay::{Desync, Replay, ReplayPlayer, RewindCheck};
-pub use salvage::Wreck;
-pub use shatter::ShatterDef;
+pub(crate) use state::{Scratch, State};
 
 use crate::error::{Error, in_range};
-use crate::{FlightId, LaunchId, Rules};
-use def::Settings;
-use replay::{Mark, Recording};
-use state::State;
-use step::Scratch;
+use crate::replay::{Mark, Recording};
+use crate::settings::Settings;
+use crate::{DrawList, Rules, WorldDef};
 
 /// Up to this many flights, storage is taken when the world is made and not as it fills.
 const MOST_RESERVED: u32 = 65_536;
+/// Enough for a busy frame, so that few games ever allocate for more.
+const RESERVED_LAUNCHES: usize = 64;
+const RESERVED_EVENTS: usize = 256;
 
 /// Everything that flies, and all that it meets.
 ///
@@ -58,9 +31,9 @@ const MOST_RESERVED: u32 = 65_536;
 /// [`hash`](Self::hash) on every machine. See the [crate's page](crate) for an example.
 #[derive(Clone)]
 pub struct World {
-    state: State,
-    scratch: Scratch,
-    recording: Recording,
+    pub(crate) state: State,
+    pub(crate) scratch: Scratch,
+    pub(crate) recording: Recording,
 }
 
 /// A world's state at one moment. It shares meshes and effects, and keeps alive those it needs.
@@ -83,9 +56,9 @@ pub struct World {
 /// ```
 #[derive(Clone)]
 pub struct Snapshot {
-    state: State,
+    pub(crate) state: State,
     /// Where it was taken, if the world was recording.
-    mark: Option<Mark>,
+    pub(crate) mark: Option<Mark>,
 }
 
 impl Snapshot {
@@ -96,7 +69,7 @@ impl Snapshot {
 
     /// The [`World::steps`] of the moment.
     pub fn steps(&self) -> u64 {
-        self.state.steps
+        self.state.context.steps
     }
 
     /// The bytes that taking it copied, which leaves out what it shares.
@@ -116,12 +89,10 @@ impl World {
     /// An empty world.
     pub fn new(def: &WorldDef) -> Result<Self, Error> {
         let (mut state, mut scratch) = (State::new(Settings::new(def)?), Scratch::default());
-        let reserved = state.settings.capacity.min(MOST_RESERVED) as usize;
-        state.pool.reserve(reserved);
-        state.launches.reserve(64);
-        state.recent_keys.reserve(64);
-        state.notices.reserve(256);
-        scratch.reserve(reserved);
+        let reserved = state.context.settings.capacity.min(MOST_RESERVED) as usize;
+        state.flights.reserve(reserved, RESERVED_LAUNCHES);
+        state.context.events.list.reserve(RESERVED_EVENTS);
+        scratch.flights.reserve(reserved);
         scratch.simd = def.simd;
         Ok(Self { state, scratch, recording: Recording::default() })
     }
@@ -129,70 +100,66 @@ impl World {
     /// Moves everything on by one step.
     pub fn step(&mut self) {
         // A step is never refused.
-        self.run(Command::Step(self.state.settings.ticks_per_step())).ok();
+        self.run(Command::Step(self.state.context.settings.ticks_per_step())).ok();
     }
 
     /// Moves everything on by up to 3,000 ticks of 1/300 s. Only classic steps may vary so.
     pub fn step_ticks(&mut self, ticks: u32) -> Result<(), Error> {
-        if !self.rules().is_classic() {
-            return Err(Error::Invalid("only classic rules have steps that vary"));
-        }
+        self.rules().rulebook().check_varying_step()?;
         in_range("a step's ticks", ticks, 0.0, 3000.0)?;
         self.run(Command::Step(ticks)).map(drop)
     }
 
-    /// What happened in the last step and the commands before it. Hits are in launch order.
-    pub fn events(&self) -> impl ExactSizeIterator<Item = Event> + '_ {
-        let State { notices, reported_count, settings, steps, .. } = &self.state;
-        notices[..*reported_count as usize].iter().map(|notice| notice.to_event(&settings.space, *steps))
+    /// Refills a draw list with the objects, robots, flights, ribbons and decals as they are.
+    pub fn draw(&self, list: &mut DrawList) {
+        self.draw_between(1.0, list);
     }
 
-    /// Ends a launch: it stops throwing, and its flights and collected fragments are gone.
-    pub fn discard(&mut self, launch: LaunchId) -> Result<(), Error> {
-        self.run(Command::Discard(launch)).map(drop)
+    /// Refills a draw list with a moment in the last step: 0 is its start and 1 its end, the present.
+    ///
+    /// This is for a display that is faster than the steps. It changes nothing in the world. Straight
+    /// after a restore, a flight that touched something in the last step is drawn as it is now.
+    pub fn draw_between(&self, fraction: f32, list: &mut DrawList) {
+        let lag = if fraction < 1.0 { 1.0 - f64::from(fraction.max(0.0)) } else { 0.0 };
+        list.clear();
+        let State { context, flights, objects, salvage, .. } = &self.state;
+        list.meshes.extend(objects.list.iter().map(|object| object.draw(&context.settings, lag, self.scratch.simd)));
+        list.meshes.extend(salvage.draw(&context.settings.space, lag));
+        context.rulebook().draw(context, flights, lag, list);
+        self.state.emitters.ribbons.draw(context, lag, list);
+        self.state.draw_decals(lag, list);
     }
 
-    /// Ends one flight, with no event and without starting its effect.
-    pub fn remove_flight(&mut self, flight: FlightId) -> Result<(), Error> {
-        self.run(Command::RemoveFlight(flight)).map(drop)
-    }
-
-    /// Whether anything of a launch is left.
-    pub fn contains(&self, launch: LaunchId) -> bool {
-        self.state.launches.find(launch).is_some()
-    }
-
-    /// Whether nothing will change until the next command: all is asleep with no end, and no
-    /// emitter, fuse, animation or robot is at work.
+    /// Whether nothing will change until the next command: no flight moves or has an end, and no
+    /// emitter, decal, collider, fuse, animation or robot is at work.
     pub fn is_still(&self) -> bool {
-        let state = &self.state;
-        let mut morphs = state.objects.iter().filter_map(|object| object.morph.as_ref());
-        state.emitting.is_empty()
-            && self.resting_count() == self.flight_count()
-            && state.objects.iter().all(|object| object.fuse.is_none())
-            && !morphs.any(|morph| morph.is_playing(state.settings.pace.ticks_per_second))
-            && state.robots.iter().all(|robot| robot.errand.is_none())
-            && self.flights().all(|flight| flight.life_ms().is_none())
+        let State { context, emitters, colliders, objects, salvage, .. } = &self.state;
+        emitters.are_still(context, &self.state.flights)
+            && self.state.flights.fades.is_empty()
+            && colliders.moving().next().is_none()
+            && objects.are_still(&context.settings)
+            && salvage.robots.iter().all(|robot| robot.errand.is_none())
+            && self.flights().all(|flight| flight.is_still())
     }
 
     /// The rules that it follows.
     pub fn rules(&self) -> &Rules {
-        &self.state.settings.rules
+        &self.state.context.settings.rules
     }
 
     /// Steps a second.
     pub fn step_rate(&self) -> u32 {
-        self.state.settings.step_rate
+        self.state.context.settings.step_rate
     }
 
     /// How many steps it has taken.
     pub fn steps(&self) -> u64 {
-        self.state.steps
+        self.state.context.steps
     }
 
     /// How much time it has simulated.
     pub fn seconds(&self) -> f64 {
-        self.state.clock as f64 / f64::from(self.state.settings.pace.ticks_per_second)
+        self.state.context.clock as f64 / f64::from(self.state.context.settings.timebase.ticks_per_second)
     }
 
     /// Bytes of the host's own, which are hashed, rolled back and saved with the world.
@@ -212,6 +179,12 @@ impl World {
         Digester::of(&self.state)
     }
 
+    /// Walks the whole state, and names the first of its invariants that does not hold. It is slow: for tests.
+    #[doc(hidden)]
+    pub fn check_invariants(&self) -> Result<(), Error> {
+        self.state.check_invariants()
+    }
+
     /// A new snapshot. To take one every frame, use [`snapshot_into`](Self::snapshot_into).
     pub fn snapshot(&self) -> Snapshot {
         Snapshot { state: self.state.clone(), mark: self.recording.mark() }
@@ -229,7 +202,7 @@ impl World {
             recorder.note_restore(snapshot);
         }
         self.state.clone_from(&snapshot.state);
-        self.scratch.knows_level = false;
+        self.scratch.level.is_current = false;
     }
 }
 

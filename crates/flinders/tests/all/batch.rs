@@ -135,3 +135,16 @@ fn nonsense_is_drawn_without_a_panic() {
     assert_eq!(batcher.indices().len(), 6);
     assert_eq!(Viewpoint::looking_at([0.0; 3], [0.0, 1.0, 0.0], [0.0, 1.0, 0.0]), None);
 }
+
+#[test]
+fn pieces_give_back_the_tags_of_materials_that_are_otherwise_alike() {
+    let (mut world, mut list) = (World::default(), DrawList::default());
+    for tag in [7, u64::MAX] {
+        let mesh = Mesh::cuboid([1.0; 3]).unwrap().with_material(0, Material::default().tag(tag)).unwrap();
+        world.shatter(&Fracture::new(&mesh, &CutDef::default()).unwrap(), &ShatterDef::default()).unwrap();
+    }
+    world.draw(&mut list);
+    let mut tags = Vec::from_iter(batched(list.meshes).batches().iter().map(flinders::Batch::tag));
+    tags.sort_unstable();
+    assert_eq!(tags, [0, 7, u64::MAX], "the insides have none");
+}

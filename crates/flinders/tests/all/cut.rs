@@ -11,21 +11,21 @@ fn minus(a: Point, b: Point) -> Point {
     [0, 1, 2].map(|axis| a[axis] - b[axis])
 }
 
-fn dot(a: Point, b: Point) -> f64 {
+pub(crate) fn dot(a: Point, b: Point) -> f64 {
     (0..3).map(|axis| a[axis] * b[axis]).sum()
 }
 
 /// Twice the area long.
-fn normal([a, b, c]: [Point; 3]) -> Point {
+pub(crate) fn normal([a, b, c]: [Point; 3]) -> Point {
     let (u, v) = (minus(b, a), minus(c, a));
     [0, 1, 2].map(|axis| u[(axis + 1) % 3] * v[(axis + 2) % 3] - u[(axis + 2) % 3] * v[(axis + 1) % 3])
 }
 
-fn corners(mesh: &Mesh, triangle: u32) -> [Point; 3] {
+pub(crate) fn corners(mesh: &Mesh, triangle: u32) -> [Point; 3] {
     mesh.triangles()[triangle as usize].map(|vertex| mesh.vertex(vertex).position.map(f64::from))
 }
 
-fn middle(corners: [Point; 3]) -> Point {
+pub(crate) fn middle(corners: [Point; 3]) -> Point {
     [0, 1, 2].map(|axis| corners.iter().map(|corner| corner[axis] / 3.0).sum())
 }
 
@@ -106,7 +106,7 @@ fn thin(mesh: &Mesh, cut: Cut) -> Fracture {
     Fracture::new(mesh, &CutDef::default().cut(cut).thickness(0.0)).unwrap()
 }
 
-fn is_closed(mesh: &Mesh, piece: &Piece) -> bool {
+pub(crate) fn is_closed(mesh: &Mesh, piece: &Piece) -> bool {
     let mut edges = HashMap::new();
     for triangle in piece.triangles() {
         let [a, b, c] = corners(mesh, triangle).map(|corner| corner.map(f64::to_bits));
@@ -195,9 +195,12 @@ fn cut_out_cards_get_no_back() {
     let texture = |alpha| Texture::new(2, 1, vec![0, 200, 0, 255, 0, 200, 0, alpha]).unwrap();
     let is_thick = |alpha| {
         let material = Material::default().texture(texture(alpha)).blend(Blend::Mask);
-        Fracture::new(&Mesh::cuboid([1.0; 3]).unwrap().with_material(0, material).unwrap(), &CutDef::default())
-            .unwrap()
-            .is_thick()
+        Fracture::new(
+            &Mesh::cuboid([1.0; 3]).unwrap().with_material(0, material).unwrap(),
+            &CutDef::default().cut(Cut::Chunks),
+        )
+        .unwrap()
+        .is_thick()
     };
     assert_eq!([is_thick(0), is_thick(255)], [false, true]);
 }
@@ -295,11 +298,11 @@ fn bad_settings_are_refused() {
     assert!(triangle_box().posed(&[[0.0; 3]], None).is_err() && Mesh::domino(1.0, [0, 10]).is_err());
 }
 
-/// Sections of so many right triangles with legs of `leg` units.
+/// Sections of so many right triangles with legs of `leg` units. A packet's corners are 0, x and y.
 fn console_model(sections: &[(Section, u32)], leg: f32) -> Mesh {
     let mut builder = MeshBuilder::default();
     let material = builder.add_material(Material::default());
-    let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]
+    let corners = [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0]]
         .map(|[u, v]| builder.add_vertex(Vertex::at([u * leg, v * leg, 0.0]).uv([u, v])));
     for &(kind, faces) in sections {
         builder.begin_section(kind);
@@ -342,8 +345,25 @@ fn classic_shattering_quarters_depth_first_with_the_middle_last() {
     let halved = Fracture::classic(&model(1200.0), None, 1).unwrap();
     assert_eq!(
         halved.mesh().vertices().map(|vertex| vertex.uv).collect::<Vec<_>>(),
-        [[0.0, 0.0], [0.5, 0.0], [0.0, 0.5]]
+        [[0.0, 0.0], [0.0, 0.5], [0.5, 0.0]]
     );
+}
+
+#[test]
+fn classic_shattering_takes_a_quad_in_the_order_of_its_packet() {
+    let mut builder = MeshBuilder::default();
+    let material = builder.add_material(Material::default());
+    let packet = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]]
+        .map(|[x, y]| builder.add_vertex(Vertex::at([x * 2048.0, y * 2048.0, 0.0])));
+    builder.begin_section(Section::FlatTextured);
+    builder.add_face(&[1, 0, 2, 3].map(|corner| packet[corner]), material);
+    let quad = builder.build().unwrap();
+    let centres = |radius| -> Vec<_> {
+        let fracture = Fracture::classic(&quad, Some(radius), 5).unwrap();
+        fracture.pieces().iter().map(|piece| [0, 1].map(|axis| piece.centre()[axis] as i32)).collect()
+    };
+    assert_eq!(centres(1024), [[512, 512], [1536, 512], [512, 1536], [1536, 1536]]);
+    assert_eq!(centres(512), [[256, 256], [768, 256], [256, 768], [768, 768], [1280, 256]]);
 }
 
 #[test]

@@ -3,4 +3,5 @@
 mod batch;
 mod cut;
 mod morph;
+mod solid;
 mod track;

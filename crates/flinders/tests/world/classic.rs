@@ -70,9 +70,10 @@ fn a_hit_backs_off_by_the_reach_and_reflects_what_speed_is_left() {
     let slow = world.launch_classic(&dropped.clone().speed(40).position([0, 290, 0])).unwrap();
     let brittle = world.launch_classic(&dropped.flags(0x201_0005).speed(200)).unwrap();
     let events = run(&mut world, 1);
-    // 200 gives 2184 in 64ths a tick, so 341 in the step. (2184 - 95) * 2048 >> 12 is 1044.
+    // 200 gives 2184 in 64ths a tick, whose unit vector is 4117 long. That makes the reach 201, and
+    // (2184 - 95) * 2048 >> 12, which is 1044, a velocity of -1050.
     let values = exact(&world, fast);
-    assert_eq!((values.position, values.velocity, values.rate), ([0, 300, 0], [0, -1044, 0], 320));
+    assert_eq!((values.position, values.velocity, values.rate), ([0, 299, 0], [0, -1050, 0], 320));
     assert_eq!((exact(&world, slow).position, exact(&world, slow).velocity), ([0, 300, 0], [0; 3]));
     assert_eq!((world.resting_count(), world.flight(brittle).is_none()), (1, true));
     let reported: Vec<_> = hits(&events).iter().map(|(event, hit)| (hit.flight, event.position, hit.normal)).collect();
@@ -109,7 +110,7 @@ fn ten_shards_take_six_draws_each_and_their_slots_come_back() {
     let pieces = Fracture::classic(&Mesh::cuboid([1024.0; 3]).unwrap(), Some(400), 64).unwrap();
     world.shatter(&pieces, &ShatterDef::default()).unwrap();
     world.shatter(&pieces, &ShatterDef::default()).unwrap();
-    let (mut game, mut direction) = (Generator::game(1), Generator::effect(1_092_843));
+    let (mut game, mut direction) = (Generator::effect(0x02dc_f1a5), Generator::effect(1_092_843));
     let mut assert_draws = |world: &World| {
         assert_eq!(world.flight_count(), 10);
         for values in world.flights().filter_map(|flight| flight.classic()) {
@@ -152,4 +153,54 @@ fn a_face_word_picks_the_blend_and_only_quads_ahead_of_the_eye_are_drawn() {
     list.sort_sprites([0.0; 3], [0.0, 0.0, 1.0]);
     let blends: Vec<_> = list.sprites.iter().map(|quad| quad.blend).collect();
     assert_eq!(blends, [Blend::AddQuarter, Blend::Subtract, Blend::Add, Blend::Average, Blend::Mask]);
+}
+
+#[test]
+fn the_first_debris_and_the_first_shard_are_as_the_description_gives() {
+    let mut world = world();
+    let launch = ClassicLaunch::default().flags(0x30705).speed(100).spin(3391);
+    let layer = ClassicLayer::default().launch(launch).speed_modulus(200).aim(Aim::Up).cone([0, 2048]);
+    let debris = Effect::new(EffectDef::default().classic_layer(layer.sprites((0..10).map(sprite).collect()))).unwrap();
+    world.emit(&debris, &EmitDef::default()).unwrap();
+    let first = world.flights().next().unwrap().id();
+    assert_eq!(exact(&world, first).velocity, [-281, 271, 1019]);
+    run(&mut world, 5);
+    assert_eq!(exact(&world, first).angles, [0; 3], "with no axis nothing turns");
+
+    world
+        .shatter(&Fracture::classic(&Mesh::cuboid([1024.0; 3]).unwrap(), None, 1).unwrap(), &ShatterDef::default())
+        .unwrap();
+    let shard = world.flights().next_back().unwrap().classic().unwrap();
+    assert_eq!((shard.bounce, shard.rate), (942, (3139 << 6) / 300));
+}
+
+#[test]
+fn a_flag_skips_the_level_and_kind_6_has_its_own_size_and_is_opaque() {
+    let mut world = world();
+    world.add_collider(&ColliderDef::floor(200.0)).unwrap();
+    let dropped =
+        ClassicLaunch::default().direction([0, 4096, 0]).speed(100).radius(10).half_size([10; 2]).bounce(4096);
+    let [bounces, passes, sixth] = [0x1_0305, 0x1001_0305, 0x306].map(|flags| {
+        world.launch_classic(&dropped.clone().flags(flags).sprite(sprite(1)).face_word(0x220_0000)).unwrap()
+    });
+    run(&mut world, 3);
+    assert_eq!([bounces, passes].map(|flight| exact(&world, flight).velocity[1]), [-1003, 1092]);
+    assert_eq!((exact(&world, sixth).half_size, drawn(&world).sprites[0].blend), ([225; 2], Blend::Mask));
+}
+
+#[test]
+fn a_shard_starts_at_its_centre_and_then_stops_its_radius_above_the_floor() {
+    let mut world = world();
+    world.add_collider(&ColliderDef::floor(400.0)).unwrap();
+    let corners =
+        [[-600.0, -300.0, 0.0], [0.0, 600.0, 0.0], [600.0, -300.0, 0.0]].map(|point| point.map(|value| value / 2.0));
+    let piece = Fracture::classic(&Mesh::from_triangles(&corners, &[[0, 1, 2]]).unwrap(), Some(1024), 1).unwrap();
+    world.shatter(&piece, &ShatterDef::default().classic_speed(0).transform(Transform::at([0.0, 100.0, 0.0]))).unwrap();
+    let mut height = || {
+        world.step();
+        world.flights().next().unwrap().position()[1]
+    };
+    // Its farthest corner is 335 from its centre, and the library's unit vectors are up to 0.8% long.
+    assert_eq!(height(), 100.0);
+    assert!((62.0..=65.0).contains(&height()));
 }

@@ -2,10 +2,15 @@ use flinders::*;
 
 use crate::support::*;
 
+/// The pieces pass through each other, so each lies on the platform itself.
 fn on_platform() -> (World, ColliderId) {
+    thrown_on_platform(&standing().collision_layers(2).collision_mask(1))
+}
+
+fn thrown_on_platform(throw: &ShatterDef) -> (World, ColliderId) {
     let mut world = World::default();
     let platform = world.add_collider(&ColliderDef::cuboid([16.0, 0.2, 16.0]).position([0.0, -0.1, 0.0])).unwrap();
-    world.shatter(&crate_in(30), &standing()).unwrap();
+    world.shatter(&crate_in(30), throw).unwrap();
     run(&mut world, 300);
     assert!(world.is_still());
     (world, platform)
@@ -17,8 +22,11 @@ fn positions(world: &World) -> Vec<[f32; 3]> {
 
 #[test]
 fn pieces_ride_a_lift_and_sleep_again_when_it_stops() {
-    for way in [[0.0, 3.0, 0.0], [0.0, -2.0, 0.0], [1.0, 0.5, -1.0]] {
-        let (mut world, lift) = on_platform();
+    let ways = [[0.0, 3.0, 0.0], [0.0, -2.0, 0.0], [1.0, 0.5, -1.0]];
+    for (way, is_heap) in ways.into_iter().flat_map(|way| [(way, false), (way, true)]) {
+        // A heap settles a little as it is carried.
+        let ((mut world, lift), slip) =
+            if is_heap { (thrown_on_platform(&standing()), 0.05) } else { (on_platform(), 0.02) };
         let before = positions(&world);
         for step in 1..=180 {
             let eased = (1.0 - (step as f32 / 180.0 * std::f32::consts::PI).cos()) / 2.0;
@@ -29,7 +37,7 @@ fn pieces_ride_a_lift_and_sleep_again_when_it_stops() {
         assert!(world.is_still());
         for (before, after) in before.iter().zip(positions(&world)) {
             assert!(
-                distance([0, 1, 2].map(|axis| before[axis] + way[axis]), after) < 0.02,
+                distance([0, 1, 2].map(|axis| before[axis] + way[axis]), after) < slip,
                 "{way:?}: {before:?} to {after:?}"
             );
         }

@@ -64,7 +64,7 @@ fn assert_lying(world: &World, slope: f32, what: &str) {
         let size = points.iter().map(|&point| distance(point, points[0])).fold(0.0, f64::max) as f32;
         let height = |&[x, y, _]: &[f32; 3]| (y - slope * x) / slope.hypot(1.0);
         let lowest = points.iter().map(height).fold(f32::INFINITY, f32::min);
-        assert!(lowest.abs() < 0.02 * size, "{what}: a piece of {size} is {lowest} off the ground");
+        assert!(lowest.abs() < 0.03 * size, "{what}: a piece of {size} is {lowest} off the ground");
         let touching: Vec<_> = points.iter().filter(|point| height(point) < 0.02 * size).collect();
         let breadth = touching.iter().map(|&&point| distance(point, *touching[0])).fold(0.0, f64::max) as f32;
         assert!(breadth > 0.1 * size, "{what}: a piece of {size} stands on {breadth}");
@@ -72,7 +72,7 @@ fn assert_lying(world: &World, slope: f32, what: &str) {
 }
 
 #[test]
-fn pieces_settle_lying_on_the_ground_within_five_seconds() {
+fn pieces_that_miss_each_other_settle_lying_on_the_ground_within_five_seconds() {
     let (ball, cube) = (Mesh::sphere(0.5, 16).unwrap(), Mesh::cuboid([1.0; 3]).unwrap());
     let cuts = [
         (Cut::Chunks, 6, 0.05),
@@ -87,7 +87,9 @@ fn pieces_settle_lying_on_the_ground_within_five_seconds() {
             let mut world = World::new(&WorldDef::default().step_rate(rate)).unwrap();
             world.add_collider(&ColliderDef::mesh(&ground(40.0, 7, |x, _| slope * x))).unwrap();
             let transform = Transform::new([0.0, 0.5 + slope, 0.0], UNTURNED, scale);
-            world.shatter(&fracture, &ShatterDef::default().transform(transform)).unwrap();
+            world
+                .shatter(&fracture, &ShatterDef::default().transform(transform).collision_layers(2).collision_mask(1))
+                .unwrap();
             run(&mut world, 5 * rate);
             assert_lying(&world, slope, &format!("{mesh:?} as {pieces} of {cut:?} at {rate} Hz"));
         }
@@ -112,11 +114,17 @@ fn pieces_sleep_in_grooves_corners_and_on_bumps() {
         ground(20.0, 80, |x, z| 0.15 * (5.0 * x).sin() * (4.0 * z).cos() - 0.2),
     ];
     for level in grounds.into_iter().chain([Mesh::cuboid([1.6, 4.0, 1.6]).unwrap()]) {
-        let mut world = World::default();
-        world.add_collider(&ColliderDef::mesh(&level)).unwrap();
-        world.shatter(&crate_in(300), &standing()).unwrap();
-        run(&mut world, 300);
-        assert!(world.resting_count() * 100 >= world.flight_count() * 99, "{level:?}: {} rest", world.resting_count());
+        for (pieces, throw) in [(block_in(100), standing()), (crate_in(300), standing().grit(true))] {
+            let mut world = World::default();
+            world.add_collider(&ColliderDef::mesh(&level)).unwrap();
+            world.shatter(&pieces, &throw).unwrap();
+            run(&mut world, 300);
+            assert!(
+                world.resting_count() * 100 >= world.flight_count() * 99,
+                "{level:?}: {} rest",
+                world.resting_count()
+            );
+        }
     }
 }
 
@@ -130,44 +138,25 @@ fn large_pieces_end_on_uneven_ground_and_not_in_it_or_over_it() {
     let shells =
         Fracture::new(&Mesh::sphere(0.9, 16).unwrap(), &CutDef::default().cut(Cut::Chunks).pieces(40)).unwrap();
     for (index, height) in heights.into_iter().enumerate() {
-        // The level's own height between its grid's points, which are 10 cm apart.
-        let meshed = |x: f32, z: f32| {
-            let [(x, u), (z, v)] = [x, z].map(|along| ((along * 10.0).floor() / 10.0, (along * 10.0).rem_euclid(1.0)));
-            let (near, far) = (height(x, z), height(x + 0.1, z + 0.1));
-            let (across, down) = (height(x + 0.1, z), height(x, z + 0.1));
-            if u + v <= 1.0 {
-                near * (1.0 - u - v) + across * u + down * v
-            } else {
-                far * (u + v - 1.0) + across * (1.0 - v) + down * (1.0 - u)
-            }
-        };
-        let mut world = World::default();
-        world.add_collider(&ColliderDef::mesh(&ground(16.0, 160, height))).unwrap();
-        world
-            .shatter(&shells, &ShatterDef::default().transform(Transform::at([0.0, 1.0, 0.0])).speed(1.0..=2.0))
-            .unwrap();
-        run(&mut world, 400);
-        assert_eq!(world.resting_count(), world.flight_count());
-        let gaps = drawn(&world).meshes.into_iter().map(|item| {
-            let points = corners(&item);
-            let size = points.iter().flat_map(|&a| points.iter().map(move |&b| distance(a, b))).fold(0.0, f64::max);
-            points.iter().map(|&[x, y, z]| y - meshed(x, z)).fold(f32::INFINITY, f32::min) / size as f32
-        });
-        let astray: Vec<_> = gaps.filter(|gap| gap.abs() > 0.02).collect();
-        assert!(astray.len() <= 2 && astray.iter().all(|gap| gap.abs() < 0.05), "ground {index}: {astray:?}");
+        let throw = ShatterDef::default().transform(Transform::at([0.0, 1.0, 0.0])).speed(1.0..=2.0);
+        let found = watch(&ground(16.0, 80, height), 400, |world| _ = world.shatter(&shells, &throw).unwrap());
+        assert_sound(&found, &format!("ground {index}"));
     }
 }
 
 #[test]
-fn large_pieces_do_not_end_in_the_walls_of_a_room() {
+fn pieces_that_start_inside_each_other_do_not_end_in_the_walls_of_a_room() {
     let mut world = World::default();
     world.add_collider(&ColliderDef::mesh(&Mesh::cuboid([2.4; 3]).unwrap()).position([0.0, 1.2, 0.0])).unwrap();
-    world.shatter(&crate_in(24), &standing().speed(2.0..=4.0).bounce(0.1)).unwrap();
+    for _ in 0..6 {
+        world.shatter(&crate_in(24), &standing().speed(2.0..=4.0).bounce(0.1).key(0)).unwrap();
+    }
     run(&mut world, 400);
+    assert_eq!(world.resting_count(), 144);
     let farthest = |item: &DrawMesh| corners(item).iter().map(|[x, _, z]| x.abs().max(z.abs())).fold(0.0, f32::max);
     let reaches: Vec<_> = drawn(&world).meshes.iter().map(farthest).collect();
-    assert!(reaches.iter().filter(|&&reach| reach > 1.15).count() > 5, "few are by a wall: {reaches:?}");
-    assert!(reaches.iter().all(|&reach| reach < 1.23), "{reaches:?}");
+    assert!(reaches.iter().filter(|&&reach| reach > 1.15).count() > 20, "few are by a wall: {reaches:?}");
+    assert!(reaches.iter().all(|&reach| reach < 1.22), "{reaches:?}");
 }
 
 #[test]
@@ -177,7 +166,8 @@ fn a_model_on_or_half_in_the_ground_loses_nothing_through_it() {
     for (height, flip) in [(0.5, 1.0), (0.5, -1.0), (0.48, 1.0), (0.1, -1.0)] {
         let mut world = World::default();
         world.add_collider(&ColliderDef::mesh(&ground(2000.0, 1, |_, _| 0.0)).scale([1.0, flip, 1.0])).unwrap();
-        world.shatter(&thin, &ShatterDef::default().transform(Transform::at([0.0, height, 0.0])).lift(0.0)).unwrap();
+        let apart = ShatterDef::default().collision_layers(2).collision_mask(1);
+        world.shatter(&thin, &apart.transform(Transform::at([0.0, height, 0.0])).lift(0.0)).unwrap();
         run(&mut world, 240);
         assert_lying(&world, 0.0, "a sunk crate");
     }

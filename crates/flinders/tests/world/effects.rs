@@ -134,7 +134,7 @@ fn an_emitter_follows_a_bone_until_it_is_stopped() {
     }
     let newest = world.flights().next_back().unwrap();
     assert!(
-        distance(newest.velocity(), [2.0, 0.0, 3.0]) < 0.01 && distance(newest.position(), [0.03, 1.0, 0.95]) < 0.01,
+        distance(newest.velocity(), [2.0, 0.0, 3.0]) < 0.01 && distance(newest.position(), [0.0, 1.0, 1.0]) < 0.01,
         "{newest:?}"
     );
     world.stop(launch).unwrap();
@@ -172,4 +172,61 @@ fn a_chain_stops_at_the_limits_and_says_so() {
         }
         assert!(peak == most && reports > 0, "{peak} flights, {reports} reports");
     }
+}
+
+#[test]
+fn rain_does_not_drown_a_break_and_can_be_silent() {
+    let heard = |rain: Option<Layer>| {
+        let mut world = floored();
+        if let Some(rain) = rain {
+            world.emit(&effect(rain), &EmitDef::at([0.0, 1.0, 0.0]).tag(1)).unwrap();
+        }
+        world.shatter(&crate_in(40), &standing()).unwrap();
+        let mut counts = [0; 2];
+        for _ in 0..180 {
+            let events = run(&mut world, 1);
+            assert!(hits(&events).len() <= 64);
+            hits(&events).iter().for_each(|(event, _)| counts[event.tag as usize] += 1);
+        }
+        counts
+    };
+    let rain = Layer::default().rate(4800.0).aim(Aim::Down).speed(20.0).ends_on(EndsOn::Hit);
+    let [alone, _] = heard(None);
+    let [in_rain, drops] = heard(Some(rain.clone()));
+    assert!(alone > 40 && in_rain == alone && drops > 10_000, "{alone}, {in_rain}, {drops}");
+    assert_eq!(heard(Some(rain.silent(true))), [alone, 0]);
+}
+
+#[test]
+fn defaults_that_depend_on_other_fields_are_the_same_in_any_order() {
+    let settled = |layer: Layer| effect(layer).def().layers[0].clone();
+    let (plain, puff) = (Layer::default, effect(Layer::default()));
+    assert_eq!(
+        [plain().rate(5.0), plain().rate(5.0).count(1.0), plain().count(1.0).rate(5.0)]
+            .map(|layer| settled(layer).count.least()),
+        [0.0, 1.0, 1.0]
+    );
+    for layer in [
+        plain().on_hit(&puff),
+        plain().bounce(0.3),
+        plain().friction(1.0),
+        plain().ends_on(EndsOn::Rest),
+        plain().damage(2.0),
+        plain().hit_sound("tink"),
+    ] {
+        assert_eq!(settled(layer.clone()).meets, Meets::Everything);
+        assert_eq!(settled(layer.meets(Meets::Nothing)).meets, Meets::Nothing);
+    }
+    let mut assigned = plain();
+    (assigned.rate, assigned.on_hit) = (5.0.into(), Some(puff));
+    assert_eq!((settled(assigned.clone()).count.least(), settled(assigned).meets), (0.0, Meets::Everything));
+
+    let wide = Sequence::still(Sprite::new(Texture::new(3, 1, vec![0; 12]).unwrap())).unwrap();
+    let wide = plain().look(LayerLook::Sprites(vec![wide]));
+    assert_eq!([wide.clone(), wide.aspect(1.0)].map(|layer| settled(layer).aspect.least()), [3.0, 1.0]);
+
+    let top_speed =
+        |layer| Effect::new(EffectDef::default().classic_layer(layer)).unwrap().def().classic_layers[0].launch.speed;
+    let random = ClassicLayer::default().speed_modulus(400);
+    assert_eq!([random.clone(), random.launch(ClassicLaunch::default().speed(0))].map(top_speed), [32_767, 0]);
 }

@@ -1,12 +1,19 @@
 //! The world, through its public API.
 
+mod acting;
 mod allocation;
+mod bodies;
 mod classic;
 mod colliders;
 mod contact;
+mod decals;
 mod effects;
 mod flight;
+mod motion;
 mod pool;
+mod ribbons;
 mod salvage;
 mod sequences;
+mod structures;
 mod support;
+mod timing;

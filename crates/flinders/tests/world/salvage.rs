@@ -144,3 +144,26 @@ fn a_robot_drops_a_fragment_that_someone_else_takes() {
     world.step();
     assert!(world.robots().next().unwrap().target.is_some_and(|next| next != target));
 }
+
+#[test]
+fn a_wall_stops_a_pick_and_a_click_but_an_objects_own_collider_does_not() {
+    let sheet = ground(4.0, 1, |_, _| 0.0);
+    let walls = [
+        ColliderDef::mesh(&sheet),
+        ColliderDef::mesh(&sheet).scale([1.0, -1.0, 1.0]),
+        ColliderDef::cuboid([4.0, 0.1, 4.0]).object(true),
+        ColliderDef::sphere(0.5),
+        ColliderDef::floor(0.0),
+    ];
+    for (wall, height) in walls.into_iter().flat_map(|wall| [5.0, 1e6].map(|height| (wall.clone(), height))) {
+        let mut world = floored();
+        let own = world.add_collider(&ColliderDef::cuboid([1.5; 3])).unwrap();
+        world.add_collider(&ColliderDef::cuboid([1.2; 3]).object(true)).unwrap();
+        world.add_collider(&ColliderDef::mesh(&Mesh::cuboid([1.0; 3]).unwrap())).unwrap();
+        world.add_object(&ObjectDef::breakable(&crate_in(4)).explosive(true).collider(own)).unwrap();
+        let (eye, wall) = ([0.1, height, 0.2], world.add_collider(&wall.position([0.0, 2.0, 0.0])).unwrap());
+        assert_eq!((world.pick(eye, DOWN), world.click(eye, DOWN)), (None, Ok(None)));
+        world.remove_collider(wall).unwrap();
+        assert!(world.click(eye, DOWN).unwrap().is_some());
+    }
+}

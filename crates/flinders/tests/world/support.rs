@@ -1,4 +1,5 @@
 use flinders::*;
+use flinders_measure::{Findings, Level, Watch};
 
 pub(crate) const UNTURNED: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
@@ -6,6 +7,7 @@ pub(crate) fn run(world: &mut World, steps: u32) -> Vec<Event> {
     (0..steps)
         .flat_map(|_| {
             world.step();
+            world.check_invariants().unwrap();
             world.events().collect::<Vec<_>>()
         })
         .collect()
@@ -44,6 +46,41 @@ pub(crate) fn floored() -> World {
 
 pub(crate) fn crate_in(pieces: u32) -> Fracture {
     Fracture::new(&Mesh::cuboid([1.0; 3]).unwrap(), &CutDef::default().cut(Cut::Chunks).pieces(pieces)).unwrap()
+}
+
+/// A solid cube of a metre, and of a tonne.
+pub(crate) fn block_in(pieces: u32) -> Fracture {
+    Fracture::new(&Mesh::cuboid([1.0; 3]).unwrap(), &CutDef::default().pieces(pieces)).unwrap()
+}
+
+/// Lets the pieces of a break drop where they are.
+pub(crate) fn limp(position: [f32; 3]) -> ShatterDef {
+    ShatterDef::default().transform(Transform::at(position)).speed(0.0).lift(0.0).scatter(0.0).spin(0.0)
+}
+
+pub(crate) fn settle(world: &mut World) {
+    let limit = world.seconds() + 10.0;
+    while !world.is_still() {
+        run(world, 1);
+        assert!(world.seconds() < limit, "{} of {} rest", world.resting_count(), world.flight_count());
+    }
+}
+
+/// Measures a world's pieces on a level, by geometry that shares no code with the solver.
+pub(crate) fn watch(ground: &Mesh, steps: u32, start: impl FnOnce(&mut World)) -> Findings {
+    let (mut world, level) = (World::default(), Level::new(ground));
+    world.add_collider(&ColliderDef::mesh(ground)).unwrap();
+    start(&mut world);
+    let mut watch = Watch::new(&level);
+    for _ in 0..steps {
+        run(&mut world, 1);
+        watch.look(&world);
+    }
+    watch.finish(&world)
+}
+
+pub(crate) fn assert_sound(found: &Findings, what: &str) {
+    assert!(found.pieces > 0 && found.faults().is_empty(), "{what}: {:?} in {found:?}", found.faults());
 }
 
 pub(crate) fn standing() -> ShatterDef {

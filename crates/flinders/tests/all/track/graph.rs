@@ -111,21 +111,18 @@ fn any_position() -> impl Strategy<Value = [f64; 3]> {
     proptest::array::uniform3(coordinate)
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 96,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(8),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn any_graph_is_refused_or_raced_on_with_level_put_backs(
-        nodes in proptest::array::uniform4(any_position()),
-        links in proptest::collection::vec((0..4u32, 0..4u32, proptest::collection::vec(any_position(), 0..3)), 1..7),
-        visits in proptest::collection::vec(any_position(), 3),
-        classic: bool,
-    ) {
+#[test]
+fn any_graph_is_refused_or_raced_on_with_level_put_backs() {
+    let graphs = (
+        proptest::array::uniform4(any_position()),
+        proptest::collection::vec((0..4u32, 0..4u32, proptest::collection::vec(any_position(), 0..3)), 1..7),
+        proptest::collection::vec(any_position(), 3),
+        any::<bool>(),
+    );
+    let (cases, raced) = (200, std::cell::Cell::new(0));
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(8);
+    let config = ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() };
+    let result = proptest::test_runner::TestRunner::new(config).run(&graphs, |(nodes, links, visits, classic)| {
         let links = links.into_iter().map(|(from, to, points)| {
             Link::new(from, to, points.into_iter().map(|[x, y, z]| road(x, y, z).walls(x > 0.0)))
         });
@@ -133,12 +130,18 @@ proptest! {
         let Ok(track) = Track::new(&TrackDef::default().nodes(nodes.map(Node::at)).links(links)) else { return Ok(()) };
         prop_assert!(track.problems().iter().all(|problem| !problem.to_string().contains("NaN")));
         let Ok(mut race) = Race::new(&track, &RaceDef::default().cars(2).rules(rules)) else { return Ok(()) };
+        raced.set(raced.get() + 1);
         for position in visits {
             step_to(&mut race, &Pose::precise(position, [0.0; 3], [0.0; 3]));
             race.ask_put_back(0).unwrap();
             race.step(STEP).unwrap();
             let (pose, _) = put_back_of(&race, 0).unwrap();
-            prop_assert!(pose.up == UP && pose.forward[1] == 0.0 && (dot(pose.forward, pose.forward) - 1.0).abs() < 1e-5);
+            prop_assert!(
+                pose.up == UP && pose.forward[1] == 0.0 && (dot(pose.forward, pose.forward) - 1.0).abs() < 1e-5
+            );
         }
-    }
+        Ok(())
+    });
+    result.unwrap();
+    assert!((cases / 5..cases).contains(&raced.get()), "{} of {cases} were raced on", raced.get());
 }

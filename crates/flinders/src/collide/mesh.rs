@@ -1,0 +1,211 @@
+use alloc::{sync::Arc, vec::Vec};
+
+use flinders_math::{UNIT_BITS, Vector};
+
+use super::Touch;
+use super::facet::{Facet, Triangle, crossing, is_in_front};
+use super::grid::Grid;
+use super::path::{Clearance, Path, SLACK, rough_length};
+use super::prefilter::{GROUP, MOST_FILTERED, Prefilter, Probe, grouped};
+use super::ridge::{Ridges, ridges};
+use crate::{Remains, Simd};
+
+/// How far outside a triangle a point may be and still count as over it.
+const MARGIN: i64 = 2;
+
+/// The triangles that a collider has now.
+#[derive(Clone)]
+pub(crate) struct CollisionMesh {
+    pub(super) all: Arc<Triangles>,
+    /// If they are a structure's, this says which of them are there.
+    pub(super) remains: Option<Remains>,
+}
+
+impl core::ops::Deref for CollisionMesh {
+    type Target = Triangles;
+
+    #[inline(always)]
+    fn deref(&self) -> &Triangles {
+        &self.all
+    }
+}
+
+/// Triangles in world units, ready to be searched. They are derived from a mesh, and shared.
+pub(crate) struct Triangles {
+    /// The hash of the shape that it was made from.
+    pub(super) key: u64,
+    pub(super) triangles: Vec<Triangle>,
+    pub(super) facets: Vec<Facet>,
+    /// One for each group of triangles.
+    prefilters: Vec<Prefilter>,
+    /// The triangles, group by group.
+    members: Vec<u32>,
+    /// The face and material of each.
+    pub(super) sources: Vec<[u32; 2]>,
+    /// Which edges of each stand out.
+    pub(super) ridges: Vec<Ridges>,
+    pub(super) grid: Grid,
+    /// Whether whatever is inside may leave.
+    pub(super) one_sided: bool,
+}
+
+impl Triangles {
+    pub(super) fn new(source: impl Iterator<Item = (Triangle, [u32; 2])>, one_sided: bool) -> Self {
+        let (mut triangles, mut facets, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+        for (triangle, source) in source {
+            if let Some(facet) = Facet::new(&triangle) {
+                triangles.push(triangle);
+                facets.push(facet);
+                sources.push(source);
+            }
+        }
+        let members = grouped(&triangles);
+        let prefilter = |group: &[u32]| Prefilter::new(group.iter().map(|&index| &facets[index as usize]));
+        let (prefilters, grid) =
+            (members.chunks(GROUP).map(prefilter).collect(), Grid::new(&triangles, &facets, &members));
+        let ridges = ridges(&triangles, &facets);
+        Self { key: 0, grid, triangles, facets, prefilters, members, sources, ridges, one_sided }
+    }
+
+    pub(super) fn with_key(mut self, key: u64) -> Self {
+        self.key = key;
+        self
+    }
+}
+
+impl CollisionMesh {
+    #[inline(always)]
+    pub(super) fn has(&self, index: u32) -> bool {
+        self.remains.as_ref().is_none_or(|remains| remains.shows(self.sources[index as usize][0]))
+    }
+
+    /// Finds the triangles that a move passes through, or ends over and nearer to than `reach`. Gives
+    /// about the room that the others leave it.
+    #[inline(always)]
+    pub(super) fn sweep(&self, simd: Simd, path: &Path, reach: i64, mut found: impl FnMut(u32, Touch)) -> Clearance {
+        let Path { from, to, .. } = *path;
+        let travel = rough_length(to - from) + SLACK;
+        let Some((groups, range)) = self.grid.groups_around(to, reach + travel) else {
+            self.sweep_far(from, to, reach, &mut found);
+            return Clearance::all_round(0);
+        };
+        let (probe, mut room) = (Probe::new(path, reach, travel, range), Clearance::all_round(range - reach));
+        for groups in groups.chunks(MOST_FILTERED) {
+            let (mut near, others) = probe.prefilter(simd.or_baseline(), &self.prefilters, groups);
+            room = room.min(others);
+            while near != 0 {
+                let bit = near.trailing_zeros() as usize;
+                near &= near - 1;
+                let index = self.members[groups[bit / GROUP] as usize * GROUP + bit % GROUP];
+                let [end, outside] = self.measure(index, to);
+                match self.touch(index, (from, to), [end, outside], reach) {
+                    Some(touch) => found(index, touch),
+                    None => room = room.min(Clearance::all_round((end.abs() - reach).max(outside))),
+                }
+            }
+        }
+        room
+    }
+
+    /// For a long move or a large piece, which no one list covers.
+    fn sweep_far(&self, from: Vector, to: Vector, reach: i64, found: &mut dyn FnMut(u32, Touch)) {
+        self.grid.along(from, to, reach + SLACK, &mut |index| {
+            if let Some(touch) = self.touch(index, (from, to), self.measure(index, to), reach) {
+                found(index, touch);
+            }
+        });
+    }
+
+    /// How far a point is in front of a triangle, and how far outside it.
+    #[inline(always)]
+    pub(super) fn measure(&self, index: u32, point: Vector) -> [i64; 2] {
+        let facet = &self.facets[index as usize];
+        [facet.height(point), facet.outside(point)]
+    }
+
+    /// `end` and `outside` are the [measures](Self::measure) of where the move ends.
+    #[inline(always)]
+    pub(super) fn touch(
+        &self,
+        index: u32,
+        (from, to): (Vector, Vector),
+        [end, outside]: [i64; 2],
+        reach: i64,
+    ) -> Option<Touch> {
+        if !self.has(index) {
+            return None;
+        }
+        let facet = &self.facets[index as usize];
+        let start = facet.height(from);
+        if (start.min(end) <= Facet::ERROR) & (start.max(end) >= -Facet::ERROR) {
+            return self.touch_near_plane(index, (from, to), [start, end, outside], reach);
+        }
+        let touches = (end.abs() < reach) & (outside <= MARGIN) & !(self.one_sided & (start < 0));
+        let normal = Vector::from(facet.normal) * start.signum();
+        touches.then_some(Touch { normal, start: start.abs(), end: end.abs(), crossing: None })
+    }
+
+    /// The rarer case, in which rounding could hide a crossing and the exact test may be needed.
+    fn touch_near_plane(
+        &self,
+        index: u32,
+        (from, to): (Vector, Vector),
+        measures: [i64; 3],
+        reach: i64,
+    ) -> Option<Touch> {
+        let (facet, triangle) = (&self.facets[index as usize], &self.triangles[index as usize]);
+        let ([start, end, outside_at_end], path) = (measures, to - from);
+        let travel = path.x.abs() + path.y.abs() + path.z.abs();
+        if outside_at_end > travel + 2 * Facet::ERROR {
+            return None;
+        }
+        let in_front = if start.abs() > Facet::ERROR { start > 0 } else { is_in_front(triangle, from) };
+        if self.one_sided && !in_front {
+            return None;
+        }
+        let side = if in_front { 1 } else { -1 };
+        let (start, end) = ((start * side).max(0), end * side);
+        let touch = |end, crossing| Some(Touch { normal: Vector::from(facet.normal) * side, start, end, crossing });
+        if end < -Facet::ERROR {
+            let time = (start << UNIT_BITS) / (start - end);
+            let outside = facet.outside(from + path.scale(time));
+            if outside <= MARGIN {
+                return touch(end, Some(time));
+            }
+            // The shallower the path, the less sure is the place where it meets the plane.
+            if (outside - 2 * Facet::ERROR).saturating_mul(start - end) > 2 * Facet::ERROR * travel {
+                return None;
+            }
+        }
+        match crossing(triangle, from, to) {
+            Some(time) => touch(end.min(0), Some(time)),
+            None if outside_at_end <= MARGIN && (0..reach).contains(&end) => touch(end, None),
+            None => None,
+        }
+    }
+
+    /// The first triangle that a segment passes through, and the fraction of the way at which.
+    pub(super) fn cast(&self, from: Vector, to: Vector) -> Option<(i64, u32)> {
+        let mut first: Option<(i64, u32)> = None;
+        self.grid.along(from, to, 0, &mut |index| {
+            let (facet, triangle) = (&self.facets[index as usize], &self.triangles[index as usize]);
+            let (start, end) = (facet.height(from), facet.height(to));
+            if start.min(end) <= Facet::ERROR
+                && start.max(end) >= -Facet::ERROR
+                && self.has(index)
+                && let Some(time) = crossing(triangle, from, to)
+                && (!self.one_sided || is_in_front(triangle, from))
+                && first.is_none_or(|best| (time, index) < best)
+            {
+                first = Some((time, index));
+            }
+        });
+        first
+    }
+
+    /// A triangle's normal, on the side where a point is.
+    pub(super) fn normal_facing(&self, index: u32, point: Vector) -> Vector {
+        let normal = Vector::from(self.facets[index as usize].normal);
+        if is_in_front(&self.triangles[index as usize], point) { normal } else { -normal }
+    }
+}

@@ -1,0 +1,78 @@
+//! The edges of a mesh that stand out, which are the only ones that a body can touch.
+
+use alloc::{vec, vec::Vec};
+
+use flinders_math::Vector;
+use hashbrown::HashMap;
+
+use super::facet::{Facet, Triangle};
+
+/// A fold that rises by less than one in this many is flat: a millimetre under a piece of a metre.
+const FLAT: i64 = 400;
+/// One that rises by less than one in this many is gentle: it goes less than 2% of a piece's size into it.
+const GENTLE: i64 = 14;
+
+/// A bit for each edge of a triangle that stands out from the front, and then three for the back.
+#[derive(Clone, Copy)]
+pub(super) struct Ridges {
+    all: u8,
+    sharp: u8,
+    /// A wider piece would lie across so many gentle folds that they add up.
+    widest: u32,
+}
+
+impl Ridges {
+    /// Those that a piece of some width, in world units, could feel.
+    #[inline(always)]
+    pub(super) fn felt_by(self, width: i64) -> u8 {
+        if width <= self.widest.into() { self.sharp } else { self.all }
+    }
+
+    /// Notes what is across an edge: `run` out in the triangle's plane, and `rise` in front of it.
+    fn fold(&mut self, edge: usize, run: i64, rise: i64) {
+        let hidden = match rise.abs() <= Facet::ERROR + run.abs() / FLAT {
+            true if run > 0 => 0o11,
+            true => 0,
+            false if rise > 0 => 0o01,
+            false => 0o10,
+        };
+        let is_gentle = GENTLE * rise.abs() < run;
+        self.all &= !(hidden << edge);
+        self.sharp &= !(if is_gentle { 0o11 } else { hidden } << edge);
+        if is_gentle && hidden != 0o11 {
+            self.widest = self.widest.min((run / rise.abs() * run / 10).min(u32::MAX.into()) as u32);
+        }
+    }
+}
+
+pub(super) fn ridges(triangles: &[Triangle], facets: &[Facet]) -> Vec<Ridges> {
+    let mut ridges = vec![Ridges { all: 0o77, sharp: 0o77, widest: u32::MAX }; triangles.len()];
+    let mut unpaired = HashMap::with_capacity(triangles.len() / 2);
+    for (index, triangle) in triangles.iter().enumerate() {
+        for edge in 0..3 {
+            let (from, to) = (triangle[edge], triangle[(edge + 1) % 3]);
+            let (other, its_edge): (usize, usize) = match unpaired.entry((from.min(to), from.max(to))) {
+                hashbrown::hash_map::Entry::Occupied(entry) => entry.remove(),
+                hashbrown::hash_map::Entry::Vacant(entry) => {
+                    entry.insert((index, edge));
+                    continue;
+                }
+            };
+            for [(own, edge), (other, its_edge)] in
+                [[(index, edge), (other, its_edge)], [(other, its_edge), (index, edge)]]
+            {
+                let beyond = Vector::from(triangles[other][(its_edge + 2) % 3]);
+                ridges[own].fold(edge, run(&triangles[own], &facets[own], edge, beyond), facets[own].height(beyond));
+            }
+        }
+    }
+    ridges
+}
+
+/// How far a point is out beyond an edge, in its triangle's plane.
+fn run(triangle: &Triangle, facet: &Facet, edge: usize, beyond: Vector) -> i64 {
+    let (from, to) = (Vector::from(triangle[edge]), Vector::from(triangle[(edge + 1) % 3]));
+    let float = |vector: Vector| flinders_body::Vec3::new(vector.x as f32, vector.y as f32, vector.z as f32);
+    let outwards = float(to - from).cross(float(facet.normal.into()) * 1e-9).try_normalize().unwrap_or_default();
+    outwards.dot(float(beyond - from)) as i64
+}
