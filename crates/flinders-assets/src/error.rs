@@ -1,8 +1,6 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use flinders_text::Problem;
-
 /// A file that could not be read or written. The message names the file and the cause.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{}: {cause}", path.display(), place.map(|[line, column]| format!(":{line}:{column}")).unwrap_or_default())]
@@ -54,18 +52,6 @@ impl Error {
     }
 }
 
-impl From<flinders_text::Error> for Error {
-    fn from(error: flinders_text::Error) -> Self {
-        let kind = match error.problem {
-            Problem::Missing => ErrorKind::Missing,
-            Problem::TooLarge { .. } => ErrorKind::TooLarge,
-            Problem::NotText(_) => ErrorKind::Invalid,
-            _ => ErrorKind::Io,
-        };
-        Self::new(error.path, kind, error.problem)
-    }
-}
-
 /// An [`Error`] that has yet to be given its file.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{cause}")]
@@ -110,6 +96,18 @@ impl From<flinders::Error> for Fault {
     fn from(error: flinders::Error) -> Self {
         let too_many = matches!(error, flinders::Error::TooMany { .. });
         Self::new(if too_many { ErrorKind::TooLarge } else { ErrorKind::Invalid }, error)
+    }
+}
+
+/// For one in reading.
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory => {
+                Self::new(ErrorKind::Missing, "no such file")
+            }
+            _ => Self::new(ErrorKind::Io, format_args!("cannot read it: {error}")),
+        }
     }
 }
 

@@ -1,19 +1,24 @@
 //! Finds the files that a model or a sheet names, however it spells them.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Fault, Parsed, invalid};
+use crate::lookalike::{CURLY_QUOTES, INVISIBLE, Lookalike};
 use crate::source::normalise;
-use crate::{Error, ErrorKind, Image, Source};
+use crate::{Error, ErrorKind, Image, Model, Source};
 
 const MOST_WARNINGS: usize = 50;
 const MOST_FOLDERS_IN_A_NAME: usize = 32;
 const LONGEST_NAME: usize = 4096;
-const USUAL_FOLDERS: [&[&str]; 5] = [&["textures"], &["texture"], &["images"], &["maps"], &["..", "textures"]];
+/// Tried by name, so that a host which cannot list its folders finds these too.
+const USUAL_FOLDERS: [&str; 8] =
+    ["textures", "texture", "images", "maps", "../textures", "../texture", "../images", "../image"];
+/// A folder with more than this in it is a home or a download folder, and not one project's.
+const MOST_FOLDERS_SEARCHED: usize = 200;
 
 /// The reading of one file and those that it names, with what the caller should be told afterwards.
 pub(crate) struct Files<'a> {
@@ -23,6 +28,7 @@ pub(crate) struct Files<'a> {
     warnings: RefCell<Vec<String>>,
     /// For each folder, its entries under their names in lower case.
     listings: RefCell<BTreeMap<PathBuf, BTreeMap<String, Vec<String>>>>,
+    picture_folders: OnceCell<Vec<PathBuf>>,
 }
 
 /// Reads a file that the user named, and refuses what is plainly not the file that they meant.
@@ -39,7 +45,8 @@ pub(crate) fn read_main<'a>(source: &'a Source, path: &Path, limit: u64) -> Resu
 
 impl<'a> Files<'a> {
     pub(crate) fn new(source: &'a Source, main: &'a Path) -> Self {
-        Self { source, main, inputs: RefCell::default(), warnings: RefCell::default(), listings: RefCell::default() }
+        let (inputs, warnings, listings, picture_folders) = Default::default();
+        Self { source, main, inputs, warnings, listings, picture_folders }
     }
 
     pub(crate) fn folder(&self) -> &'a Path {
@@ -50,8 +57,23 @@ impl<'a> Files<'a> {
         self.main.file_stem().unwrap_or_default().to_string_lossy()
     }
 
-    pub(crate) fn neighbours(&self) -> Vec<String> {
-        self.source.list(self.folder())
+    pub(crate) fn list(&self, folder: &Path) -> Vec<String> {
+        self.source.list(folder)
+    }
+
+    /// The folders inside and beside the main file's. One that holds a model or a sheet is left out,
+    /// since its pictures are that one's, and many are called `colormap.png`.
+    pub(crate) fn picture_folders(&self) -> &[PathBuf] {
+        let own = crate::extension(self.main);
+        let is_owner = |name: &String| {
+            let extension = crate::extension(name);
+            extension == own || Model::EXTENSIONS.contains(&extension.as_str())
+        };
+        self.picture_folders.get_or_init(|| {
+            let each = [self.folder().to_owned(), self.folder().join("..")].map(|parent| self.source.folders(&parent));
+            let folders = each.into_iter().filter(|folders| folders.len() <= MOST_FOLDERS_SEARCHED).flatten();
+            folders.filter(|folder| !self.list(folder).iter().any(is_owner)).collect()
+        })
     }
 
     pub(crate) fn read(&self, path: &Path, limit: u64) -> Parsed<Cow<'a, [u8]>> {
@@ -83,11 +105,22 @@ impl<'a> Files<'a> {
         if name.len() > LONGEST_NAME {
             return Err(invalid(format_args!("a file's name is {} bytes long", name.len())));
         }
-        let may_leave = extensions.contains(&flinders_text::extension(name.trim_matches(['"', ' '])).as_str());
-        let spellings = [unescape(name), name.to_owned()].map(|name| name.trim_matches(['"', ' ']).replace('\\', "/"));
+        let is_wrapping = |letter: char| {
+            letter == '"' || letter.is_whitespace() || CURLY_QUOTES.contains(letter) || INVISIBLE.contains(letter)
+        };
+        let bare = name.trim_matches(is_wrapping);
+        let may_leave = extensions.contains(&crate::extension(bare).as_str());
+        let unescaped = percent_encoding::percent_decode_str(bare).decode_utf8_lossy().into_owned();
+        let spellings = [unescaped.clone(), name.trim_matches(['"', ' ']).to_owned(), bare.to_owned()];
+        let mut spellings = spellings.map(|name| name.replace('\\', "/")).to_vec();
+        spellings.dedup();
         let as_written = spellings.iter().find_map(|name| self.as_written(folder, name, may_leave));
         let found = as_written.or_else(|| spellings.iter().find_map(|name| self.nearby(folder, name, may_leave)));
-        let cause = if is_remote(&spellings[0]) { "is a URL, and nothing is ever fetched" } else { "was not found" };
+        let cause = match Lookalike::find(&unescaped) {
+            _ if is_remote(&spellings[0]) => "is a URL, and nothing is ever fetched".into(),
+            Some(found) => format!("was not found: its name holds {}; {}", found.name, found.remedy),
+            None => "was not found".into(),
+        };
         let path = found.ok_or_else(|| Fault::new(ErrorKind::Missing, format_args!("{} {cause}", quote(name))))?;
         self.inputs.borrow_mut().insert(path.clone());
         Ok(path)
@@ -124,8 +157,30 @@ impl<'a> Files<'a> {
         let tail = &tail[tail.len().saturating_sub(MOST_FOLDERS_IN_A_NAME)..];
         let file = &tail[tail.len().checked_sub(1)?..];
         let tails = (0..tail.len()).map(|start| tail[start..].to_vec());
-        let usual = USUAL_FOLDERS.iter().filter(|_| may_leave).map(|usual| [usual, file].concat());
-        tails.chain(usual).find_map(|parts| self.walk(folder, &parts).or_else(|| self.walk(self.folder(), &parts)))
+        let usual = USUAL_FOLDERS.iter().filter(|_| may_leave).map(|usual| [&self::parts(usual), file].concat());
+        let walk = |parts: Vec<&str>| self.walk(folder, &parts).or_else(|| self.walk(self.folder(), &parts));
+        tails.chain(usual).find_map(walk).or_else(|| may_leave.then(|| self.in_picture_folders(tail))?)
+    }
+
+    /// A folder that the name mentions is the one. Any other is a guess, which is announced.
+    fn in_picture_folders(&self, tail: &[&str]) -> Option<PathBuf> {
+        let (file, mentioned) = tail.split_last()?;
+        if !Image::EXTENSIONS.contains(&crate::extension(file).as_str()) {
+            return None;
+        }
+        let holding = self.picture_folders().iter().filter_map(|folder| Some(folder.join(self.entry(folder, file)?)));
+        let found: Vec<_> = holding.filter(|path| self.source.is_file(path)).collect();
+        let is_mentioned = |path: &&PathBuf| {
+            let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
+            mentioned.last().is_some_and(|name| folder.eq_ignore_ascii_case(name))
+        };
+        let chosen = found.iter().find(is_mentioned).cloned();
+        chosen.or_else(|| {
+            let first = found.first()?;
+            let others = found.get(1).map(|second| format!(", though it could be {}", second.display()));
+            self.warn(format_args!("{} is taken to be {}{}", quote(file), first.display(), others.unwrap_or_default()));
+            Some(first.clone())
+        })
     }
 
     /// Follows the parts from a folder, in any letter case.
@@ -176,9 +231,4 @@ fn is_remote(name: &str) -> bool {
 
 fn parts(name: &str) -> Vec<&str> {
     name.split('/').filter(|part| !matches!(*part, "" | ".")).collect()
-}
-
-fn unescape(name: &str) -> String {
-    let bytes: Vec<u8> = percent_encoding::percent_decode_str(name).collect();
-    flinders_text::decode(&bytes).map_or_else(|_| name.to_owned(), Cow::into_owned)
 }

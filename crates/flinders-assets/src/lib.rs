@@ -4,12 +4,13 @@
 //! |---|---|
 //! | glTF, OBJ and TMD models | [`Model`] |
 //! | Pictures and sprite sheets | [`Image`], [`Sheet`] |
-//! | Effects and scenes, presets too | [`EffectFile`], [`SceneFile`] |
+//! | Effects and scenes, presets too | [`EffectFile`], and with the default feature `scenes`, `SceneFile` |
+//! | Substances | [`SubstanceFile`] |
 //! | Tracks | [`TrackFile`] |
 //! | Saved worlds and replays | [`Saved`] |
 //!
 //! `load` reads from the disk, and `read` from a [`Source`], which may be files in memory. [`Bake`]
-//! writes a glTF animation, [`AnimationEncoder`] a GIF or an APNG, and [`SheetWriter`] a sprite sheet.
+//! writes a glTF animation, and [`Prebroken`] pieces in their places.
 
 mod art;
 mod authored;
@@ -19,25 +20,28 @@ mod files;
 mod image;
 mod json;
 mod limits;
+mod lookalike;
 mod model;
 mod output;
 mod saved;
 mod sheet;
 mod source;
+mod source_material;
+mod text;
 mod trace;
 mod track;
 mod wooden_crate;
 
-pub use authored::{EffectFile, SceneFile};
+#[cfg(feature = "scenes")]
+pub use authored::SceneFile;
+pub use authored::{EffectFile, Preview, SubstanceFile};
 pub use error::{Error, ErrorKind};
 pub use image::{Image, write_png};
 pub use model::{Lines, Model};
-pub use output::{
-    AnimationEncoder, AnimationWriter, Bake, EncodeError, EncodedFrame, SheetWriter, mesh_to_glb, png_bytes,
-};
+pub use output::{Bake, EncodeError, OutputFile, Prebroken, mesh_to_glb, png_bytes};
 pub use saved::Saved;
 pub use sheet::{GridDef, Sheet};
-pub use source::Source;
+pub use source::{Source, extension};
 pub use trace::{TraceAxes, TraceDiff, TraceDiffDef, TraceDifference, write_trace_line};
 pub use track::{CircuitDef, Difficulty, TrackFile};
 pub use wooden_crate::wooden_crate;
@@ -45,10 +49,14 @@ pub use wooden_crate::wooden_crate;
 /// Compiles the examples in the manual, and runs those that have a `main`.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/cutting.md")]
+#[doc = include_str!("../../../docs/decals.md")]
 #[doc = include_str!("../../../docs/determinism.md")]
 #[doc = include_str!("../../../docs/effects.md")]
+#[doc = include_str!("../../../docs/formats.md")]
 #[doc = include_str!("../../../docs/morph.md")]
+#[doc = include_str!("../../../docs/motion.md")]
 #[doc = include_str!("../../../docs/replays.md")]
+#[doc = include_str!("../../../docs/ribbons.md")]
 #[doc = include_str!("../../../docs/salvage.md")]
 #[doc = include_str!("../../../docs/scenes.md")]
 #[doc = include_str!("../../../docs/tracks.md")]

@@ -81,7 +81,7 @@ impl Saved {
 
     /// Writes a file whole, or leaves what was there.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        Ok(flinders_text::write(&path, self.encode().map_err(|fault| fault.of(path.as_ref()))?)?)
+        crate::OutputFile::with_bytes(&path, &self.encode().map_err(|fault| fault.of(path.as_ref()))?)?.commit()
     }
 
     /// Reads a file's bytes.

@@ -4,9 +4,8 @@ use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use flinders_text::Problem;
-
-use crate::{Error, ErrorKind};
+use crate::error::{Fault, Parsed};
+use crate::{Error, ErrorKind, text};
 
 /// Where files come from: the disk, or memory for a host that has none. Cheap to clone.
 ///
@@ -18,6 +17,7 @@ use crate::{Error, ErrorKind};
 #[derive(Clone)]
 pub struct Source {
     files: BTreeMap<PathBuf, Arc<[u8]>>,
+    aliases: BTreeMap<String, PathBuf>,
     disk: bool,
     on_miss: Option<Arc<Listener>>,
 }
@@ -27,12 +27,12 @@ type Listener = dyn Fn(&Path) + Send + Sync;
 impl Source {
     /// The file system.
     pub fn disk() -> Self {
-        Self { files: BTreeMap::new(), disk: true, on_miss: None }
+        Self { disk: true, ..Self::memory() }
     }
 
     /// No files but those added by [`with_file`](Self::with_file).
     pub fn memory() -> Self {
-        Self { files: BTreeMap::new(), disk: false, on_miss: None }
+        Self { files: BTreeMap::new(), aliases: BTreeMap::new(), disk: false, on_miss: None }
     }
 
     /// Adds a file in memory, which hides any on the disk at that path.
@@ -40,6 +40,18 @@ impl Source {
     pub fn with_file(mut self, path: impl AsRef<Path>, bytes: impl Into<Arc<[u8]>>) -> Self {
         self.files.insert(normalise(path.as_ref()), bytes.into());
         self
+    }
+
+    /// Makes a name in a scene or an effect stand for a file: in place of the preset of that name, or of
+    /// a file that is not where the name says.
+    #[must_use]
+    pub fn with_alias(mut self, name: &str, path: impl AsRef<Path>) -> Self {
+        self.aliases.insert(name.to_owned(), normalise(path.as_ref()));
+        self
+    }
+
+    pub(crate) fn alias(&self, name: &str) -> Option<PathBuf> {
+        self.aliases.get(name).cloned()
     }
 
     /// Tells a listener each path that is looked for and is not in memory. A host that must wait for
@@ -62,21 +74,18 @@ impl Source {
     /// Reads a file of at most `limit` bytes.
     pub fn read(&self, path: impl AsRef<Path>, limit: u64) -> Result<Cow<'_, [u8]>, Error> {
         let path = path.as_ref();
-        match self.in_memory(path) {
-            Some(bytes) if bytes.len() as u64 > limit => {
-                Err(Error::new(path, ErrorKind::TooLarge, Problem::TooLarge { size: bytes.len() as u64, limit }))
-            }
-            Some(bytes) => Ok(Cow::Borrowed(bytes)),
-            None if self.disk => Ok(Cow::Owned(flinders_text::read_bytes(path, limit)?)),
-            None => Err(Error::new(path, ErrorKind::Missing, Problem::Missing)),
-        }
+        let bytes = match self.in_memory(path) {
+            Some(bytes) => check_size(bytes.len() as u64, limit).map(|()| Cow::Borrowed(&**bytes)),
+            None if self.disk => read_from_disk(path, limit).map(Cow::Owned),
+            None => Err(std::io::Error::from(std::io::ErrorKind::NotFound).into()),
+        };
+        bytes.map_err(|fault| fault.of(path))
     }
 
-    /// Reads a text file of at most `limit` bytes, in any encoding. Its lines come to end in `\n`.
+    /// Reads a file of at most `limit` bytes in UTF-8, or in UTF-16 with its mark. Its lines come to end
+    /// in `\n`, and a byte that is not Unicode becomes U+FFFD.
     pub fn read_text(&self, path: impl AsRef<Path>, limit: u64) -> Result<String, Error> {
-        let bytes = self.read(&path, limit)?;
-        let text = flinders_text::decode(&bytes).map_err(|error| Error::new(path, ErrorKind::Invalid, error))?;
-        Ok(text.into_owned())
+        text::decode(&self.read(&path, limit)?).map(Cow::into_owned).map_err(|fault| fault.of(path.as_ref()))
     }
 
     pub(crate) fn is_file(&self, path: &Path) -> bool {
@@ -96,12 +105,44 @@ impl Source {
         names.dedup();
         names
     }
+
+    /// The folders in a folder, but for hidden ones.
+    pub(crate) fn folders(&self, parent: &Path) -> Vec<PathBuf> {
+        let is_folder = |path: &PathBuf| {
+            let normal = normalise(path);
+            self.files.keys().any(|file| *file != normal && file.starts_with(&normal)) || self.disk && path.is_dir()
+        };
+        let names = self.list(parent).into_iter().filter(|name| !name.starts_with('.'));
+        names.map(|name| parent.join(name)).filter(is_folder).collect()
+    }
 }
 
 impl fmt::Debug for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Source").field("disk", &self.disk).field("files", &self.files.keys()).finish()
     }
+}
+
+/// A file name's last extension in lower case, without the dot. Empty if it has none.
+pub fn extension(path: impl AsRef<Path>) -> String {
+    path.as_ref().extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+fn read_from_disk(path: &Path, limit: u64) -> Parsed<Vec<u8>> {
+    // Looked at before it is opened, because opening a pipe waits for a writer.
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        let cause = if metadata.is_dir() { "it is a folder, not a file" } else { "it is not a regular file" };
+        return Err(Fault::new(ErrorKind::Io, cause));
+    }
+    check_size(metadata.len(), limit)?;
+    Ok(std::fs::read(path)?)
+}
+
+fn check_size(size: u64, limit: u64) -> Parsed<()> {
+    let too_large =
+        || Fault::new(ErrorKind::TooLarge, format_args!("its {size} bytes are more than the limit of {limit}"));
+    if size <= limit { Ok(()) } else { Err(too_large()) }
 }
 
 /// Takes out `.` and `..`, without looking at the disk.

@@ -14,7 +14,7 @@ const RECESS: f32 = 0.045;
 const BRACE_RECESS: f32 = 0.012;
 const INNER: f32 = 0.5 - FRAME;
 
-/// A textured wooden crate with a frame and braces, one unit on each side, standing on the origin.
+/// A textured crate of hollow wood with a frame and braces, one unit on each side, standing on the origin.
 ///
 /// ```
 /// assert_eq!(flinders_assets::wooden_crate().bounds(), [[-0.5, 0.0, -0.5], [0.5, 1.0, 0.5]]);
@@ -23,7 +23,7 @@ pub fn wooden_crate() -> Mesh {
     let mut builder = MeshBuilder::default();
     let pixels = (0..SIDE * SIDE).flat_map(|index| texel(index % SIDE, index / SIDE)).collect();
     let texture = Texture::new(SIDE, SIDE, pixels).expect("the pixels fill the texture");
-    let material = builder.add_material(Material::default().name("wood").texture(texture));
+    let material = builder.add_material(Material::default().name("wood").made_of("hollow wood").texture(texture));
     let (x, y, z) = (Vec3::X, Vec3::Y, Vec3::Z);
     let sides = [(x, y), (-z, y), (-x, y), (z, y), (x, -z), (x, z)];
     // The boards come first, since classic rules break only the first few faces.

@@ -13,6 +13,8 @@ pub(super) struct Kit {
     colours: Vec<u32>,
     /// Added to every point.
     pub origin: Vec3,
+    /// What the colours that it has not yet used are made of.
+    pub made_of: Option<&'static str>,
 }
 
 /// Set in a colour that shines by its own light.
@@ -29,7 +31,8 @@ impl Kit {
         }
         self.colours.push(colour);
         let [_, red, green, blue] = colour.to_be_bytes();
-        self.builder.add_material(Material::default().colour([red, green, blue, 255]).unlit(colour & GLOWING != 0))
+        let material = Material::default().colour([red, green, blue, 255]).unlit(colour & GLOWING != 0);
+        self.builder.add_material(self.made_of.into_iter().fold(material, Material::made_of))
     }
 
     /// Each corner is a position and a normal, which is zero for a flat face.

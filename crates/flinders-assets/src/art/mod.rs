@@ -4,6 +4,7 @@
 mod bits;
 mod fire;
 mod kit;
+mod marks;
 mod models;
 mod paint;
 
@@ -34,7 +35,7 @@ struct Drawing {
 
 const FRAME_MS: u32 = 60;
 
-const DRAWINGS: [Drawing; 13] = {
+const DRAWINGS: [Drawing; 20] = {
     use Playback::{Once, Variants};
     [
         Drawing { name: "flame", side: 64, frames: fire::FLAME_FRAMES, playback: Once, paint: fire::flame },
@@ -50,6 +51,13 @@ const DRAWINGS: [Drawing; 13] = {
         Drawing { name: "splat", side: 64, frames: 4, playback: Variants, paint: bits::splat },
         Drawing { name: "debris", side: 32, frames: 10, playback: Variants, paint: bits::debris },
         Drawing { name: "toy-bits", side: 64, frames: 5, playback: Variants, paint: bits::toy },
+        Drawing { name: "stain", side: 96, frames: 4, playback: Variants, paint: marks::stain },
+        Drawing { name: "hole", side: 64, frames: 4, playback: Variants, paint: marks::hole },
+        Drawing { name: "scorch", side: 96, frames: 2, playback: Variants, paint: marks::scorch },
+        Drawing { name: "ripple", side: 48, frames: 1, playback: Once, paint: marks::ripple },
+        Drawing { name: "band", side: 32, frames: 1, playback: Once, paint: marks::band },
+        Drawing { name: "swish", side: 64, frames: 1, playback: Once, paint: marks::swish },
+        Drawing { name: "leaf", side: 32, frames: 1, playback: Once, paint: marks::leaf },
     ]
 };
 
@@ -91,6 +99,14 @@ pub(crate) fn model(name: &str) -> Option<Mesh> {
     let mut kit = kit::Kit::default();
     (models::MODELS.iter().find(|(known, _)| *known == name)?.1)(&mut kit);
     Some(kit.finish())
+}
+
+/// The wall of an effect's preview, whose face is this far along -z.
+pub(crate) fn preview_wall(distance: f32) -> Mesh {
+    let mut kit = kit::Kit::default();
+    kit.origin.z = -distance;
+    models::plastered_wall(&mut kit);
+    kit.finish()
 }
 
 /// A toy block of six textured quads, as a console model would have.

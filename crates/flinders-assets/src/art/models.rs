@@ -7,7 +7,7 @@ use super::paint::{chance, heading};
 
 type Assemble = fn(&mut Kit);
 
-pub(super) const MODELS: [(&str, Assemble); 14] = [
+pub(super) const MODELS: [(&str, Assemble); 17] = [
     ("robot", robot),
     ("monster", monster),
     ("duck", duck),
@@ -19,6 +19,9 @@ pub(super) const MODELS: [(&str, Assemble); 14] = [
     ("pie", pie),
     ("tree", tree),
     ("flowers", flowers),
+    ("sword", sword),
+    ("torch", torch),
+    ("rocket", rocket),
     ("rock", |kit| kit.lump([0.0, 0.12, 0.0], [0.26, 0.16, 0.19], 0x9a9aa4)),
     ("brick", |kit| kit.tapered([0.0, 0.04, 0.0], [0.22, 0.08, 0.11], [0.8, 1.0], 0xbf5c3c)),
     ("plank", |kit| kit.tapered([0.0, 0.02, 0.0], [0.6, 0.04, 0.12], [0.85, 1.0], 0xc09058)),
@@ -98,6 +101,7 @@ fn duck(kit: &mut Kit) {
 }
 
 fn barrel(kit: &mut Kit) {
+    kit.made_of = Some("hollow wood");
     kit.turned([0.0; 3], UP, &[[0.0, 0.0], [0.28, 0.0], [0.34, 0.28]], 14, RED);
     kit.turned([0.0; 3], UP, &[[0.34, 0.28], [0.355, 0.3], [0.355, 0.5], [0.34, 0.52]], 14, YELLOW);
     kit.turned([0.0; 3], UP, &[[0.34, 0.52], [0.28, 0.8], [0.25, 0.8], [0.25, 0.77], [0.0, 0.77]], 14, RED);
@@ -173,4 +177,34 @@ fn flowers(kit: &mut Kit) {
         kit.turned([x, height, z], [0.0, 1.0, 0.4], &[[0.0, -0.02], [0.07, 0.01], [0.0, 0.0]], 5, colour);
         kit.turned([x, height, z], [0.0, 1.0, 0.4], &[[0.028, 0.0], [0.0, 0.03]], 5, ORANGE);
     }
+}
+
+/// Held out level, from a shoulder at the origin, with its blade from 0.45 to 1.3 along z.
+fn sword(kit: &mut Kit) {
+    kit.ball([0.0, 0.0, 0.24], [0.035; 3], YELLOW);
+    kit.rod([0.0, 0.0, 0.25], [0.0, 0.0, 0.43], [0.022; 2], WOOD);
+    kit.block([0.0, 0.0, 0.44], [0.26, 0.04, 0.035], YELLOW);
+    kit.turned([0.0, 0.0, 0.45], [0.0, 0.0, 1.0], &[[0.04, 0.0], [0.032, 0.72], [0.0, 0.85]], 4, 0xd6dde8);
+}
+
+/// Held out from a shoulder at the origin, with its head at (0, 0.25, 0.6).
+fn torch(kit: &mut Kit) {
+    kit.rod([0.0, -0.35, 0.45], [0.0, 0.14, 0.573], [0.018, 0.028], WOOD);
+    kit.rod([0.0, 0.1, 0.562], [0.0, 0.14, 0.573], [0.04; 2], STEEL);
+    kit.rod([0.0, 0.14, 0.573], [0.0, 0.25, 0.6], [0.042, 0.055], 0x3a2a24);
+}
+
+/// Its nose is up.
+fn rocket(kit: &mut Kit) {
+    kit.turned([0.0; 3], UP, &[[0.0, 0.04], [0.05, 0.04], [0.075, 0.2], [0.07, 0.4]], 12, WHITE);
+    kit.turned([0.0; 3], UP, &[[0.07, 0.4], [0.045, 0.5], [0.0, 0.58]], 12, RED);
+    kit.tapered([0.0, 0.1, 0.0], [0.28, 0.2, 0.015], [0.45, 1.0], RED);
+    kit.tapered([0.0, 0.1, 0.0], [0.015, 0.2, 0.28], [1.0, 0.45], RED);
+}
+
+/// Its face is at z = 0. It has a step at its foot, for pictures to fold over.
+pub(super) fn plastered_wall(kit: &mut Kit) {
+    kit.block([0.0, 1.0, -0.1], [3.2, 2.0, 0.2], 0x9e9484);
+    kit.block([0.0, 2.04, -0.1], [3.3, 0.08, 0.3], 0x726e6a);
+    kit.block([0.0, 0.09, 0.15], [3.2, 0.18, 0.3], 0x807c76);
 }

@@ -2,21 +2,30 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::LazyLock;
 
-use flinders::{ClassicLayer, Curve, Effect, EffectDef, Layer, LayerLook, Meets, Sequence, Span};
+use flinders::{
+    Blast, ClassicLaunch, ClassicLayer, Decal, Effect, EffectDef, EmitShape, Force, ForceKind, Layer, LayerLook,
+    Ribbon, RibbonKind,
+};
 
-use super::effect_form::EFFECT_FILE;
+use super::check::{MOST_ITEMS, check};
 use super::library::{Library, is_file_name};
-use super::node::{Colour, Node, set_fields};
+use super::node::{Node, no_effects};
+use super::place::ticked;
+use super::preview::Preview;
 use super::schema::schema;
+use super::tables::effect::{ClassicTable, EffectFileTable};
+use super::tables::{Either, set_fields};
 use crate::{Error, Source};
 
-/// Effects may start one another in a circle, which is unrolled to this depth.
+/// The most links in a chain. Effects may start one another in a circle, which is unrolled this far.
 pub(super) const LONGEST_CHAIN: u32 = 16;
 const CLASSIC_METRE: f32 = 1024.0;
-const KEYS_ABOUT_HITS: [&str; 6] = ["bounce", "friction", "ends_on", "damage", "on_hit", "hit_sound"];
 
-pub(super) const PRESETS: [(&str, &str); 7] = [
+static SCHEMA: LazyLock<serde_json::Value> = LazyLock::new(schema::<EffectFileTable>);
+
+pub(super) const PRESETS: [(&str, &str); 14] = [
     ("flame", include_str!("../../presets/flame.toml")),
     ("explosion", include_str!("../../presets/explosion.toml")),
     ("burst", include_str!("../../presets/burst.toml")),
@@ -24,6 +33,13 @@ pub(super) const PRESETS: [(&str, &str); 7] = [
     ("splat", include_str!("../../presets/splat.toml")),
     ("toy-bits", include_str!("../../presets/toy-bits.toml")),
     ("sparks", include_str!("../../presets/sparks.toml")),
+    ("blood", include_str!("../../presets/blood.toml")),
+    ("bullet-hole", include_str!("../../presets/bullet-hole.toml")),
+    ("slash", include_str!("../../presets/slash.toml")),
+    ("rocket", include_str!("../../presets/rocket.toml")),
+    ("rain", include_str!("../../presets/rain.toml")),
+    ("torch", include_str!("../../presets/torch.toml")),
+    ("whirlwind", include_str!("../../presets/whirlwind.toml")),
 ];
 
 /// An effect from a TOML file, or a preset.
@@ -46,6 +62,8 @@ pub(super) const PRESETS: [(&str, &str); 7] = [
 pub struct EffectFile {
     /// Ready to fire, under either set of rules if the file has layers for both.
     pub effect: Effect,
+    /// What to show it with.
+    pub preview: Preview,
     /// The files that it came from, starting with the one asked for. A preset has none.
     pub files: Vec<PathBuf>,
     /// What was wrong, but not wrong enough to stop for. Each names the file.
@@ -62,8 +80,8 @@ impl EffectFile {
     pub fn read(source: &Source, name_or_path: impl AsRef<Path>) -> Result<Self, Error> {
         let mut library = Library::new(source);
         let root = library.parse_main(name_or_path.as_ref(), "effect", &PRESETS)?;
-        let effect = library.main_effect(root)?;
-        Ok(Self { effect, files: library.files, warnings: library.warnings })
+        let (effect, preview) = library.main_effect(root)?;
+        Ok(Self { effect, preview, files: library.files, warnings: library.warnings })
     }
 
     /// The name and the TOML of each preset.
@@ -73,24 +91,41 @@ impl EffectFile {
 
     /// The JSON Schema of effect files, for editors.
     pub fn schema() -> String {
-        schema(&EFFECT_FILE)
+        format!("{:#}\n", *SCHEMA)
     }
 }
 
 /// Whether a file is an effect's, and not a scene's.
 pub(super) fn is_effect_file(root: &Node) -> bool {
-    root.get("layer").or(root.get("classic")).is_some()
+    ["layer", "classic", "decal", "ribbon", "force", "blast"].iter().any(|key| root.get(key).is_some())
 }
 
 fn own_name(root: &Node) -> String {
     root.read("name").unwrap_or_else(|| root.place.path().file_stem().unwrap_or_default().to_string_lossy().into())
 }
 
+fn forces(owner: &Node) -> Result<Vec<Force>, Error> {
+    let force = |table: &Node| {
+        let mut force = Force::default();
+        table.set_keys(&mut force, no_effects)?;
+        if force.kind != ForceKind::Vortex {
+            table.refuse(&["height", "pull", "lift"], r#"`kind = "vortex"`"#)?;
+        }
+        if force.kind != ForceKind::Turbulence {
+            table.refuse(&["eddy", "churn"], r#"`kind = "turbulence"`"#)?;
+        }
+        Ok(force)
+    };
+    owner.each("force").iter().map(force).collect()
+}
+
 impl Library<'_> {
-    pub(super) fn main_effect(&mut self, root: Node) -> Result<Effect, Error> {
+    pub(super) fn main_effect(&mut self, root: Node) -> Result<(Effect, Preview), Error> {
         let root = self.adopt_effect_file(root)?;
         self.check_local_effects(&root)?;
-        self.effect_in(&root, None, 0)
+        let effect = self.effect_in(&root, None, 0)?;
+        let preview = self.preview(&root, &effect)?;
+        Ok((effect, preview))
     }
 
     /// Finds the mistakes in those that nothing uses, too.
@@ -100,7 +135,7 @@ impl Library<'_> {
     }
 
     fn adopt_effect_file(&mut self, root: Node) -> Result<Rc<Node>, Error> {
-        EFFECT_FILE.check_file(&root)?;
+        check(&root, &SCHEMA, MOST_ITEMS)?;
         let root = Rc::new(root);
         self.documents.insert(root.place.path().to_owned(), root.clone());
         Ok(root)
@@ -121,7 +156,7 @@ impl Library<'_> {
             let known = locals.iter().map(|local| local.key.as_str()).chain(own.as_deref());
             return Err(node.place.unknown("effect", name, known.chain(PRESETS.map(|preset| preset.0))));
         }
-        let path = if preset.is_some() { name.into() } else { self.locate(node)? };
+        let path = if preset.is_some() { self.source.alias(name).unwrap_or(name.into()) } else { self.locate(node)? };
         let other = match self.documents.get(&path) {
             Some(other) => other.clone(),
             None => {
@@ -140,18 +175,45 @@ impl Library<'_> {
         }
         let table = local.and_then(|name| root.get("effect")?.get(name)).unwrap_or(root);
         let mut def = EffectDef::default().name(local.map_or_else(|| own_name(root), String::from));
-        def.sound = table.read("sound");
-        for node in table.each("layer") {
-            let mut layer = self.layer(node)?;
-            [layer.on_hit, layer.on_end] = self.links(root, node, depth)?;
-            def.layers.push(layer);
+        self.chain.push((key.0.clone(), key.1.clone()));
+        table.set_keys(&mut def, |name| self.link(root, name, depth))?;
+        for table in table.each("layer") {
+            let mut layer = Layer::default().look(self.look(table)?);
+            table.set_keys(&mut layer, |name| self.link(root, name, depth))?;
+            if layer.emit_from == EmitShape::Model && table.get("emit_model").is_none() {
+                table.refuse(&["emit_from"], "an `emit_model`")?;
+            } else if layer.emit_from != EmitShape::Model && table.get("emit_from").is_some() {
+                table.refuse(&["emit_model"], r#"`emit_from = "model"`"#)?;
+            }
+            if let Some(node) = table.get("emit_model") {
+                layer.emit_model = Some(node.accept(self.figure(table, node)?.standing(false, 1.0))?);
+            }
+            if let Some(trail) = table.get("trail") {
+                trail.refuse(&["kind", "from", "to"], "a `[[ribbon]]`, which goes with the emitter")?;
+                layer.trail = Some(self.ribbon(trail)?);
+            }
+            def.layers.push(layer.forces(forces(table)?));
         }
-        for node in table.each("classic") {
-            let mut layer = self.classic_layer(node)?;
-            [layer.launch.on_hit, layer.launch.on_end] = self.links(root, node, depth)?;
+        for table in table.each("decal") {
+            let mut decal = Decal::default().look(self.look(table)?);
+            table.set_keys(&mut decal, no_effects)?;
+            def.decals.push(decal);
+        }
+        def.ribbons = table.each("ribbon").iter().map(|table| self.ribbon(table)).collect::<Result<_, _>>()?;
+        def.forces = forces(table)?;
+        for table in table.each("blast") {
+            let mut blast = Blast::default();
+            table.set_keys(&mut blast, no_effects)?;
+            def.blasts.push(blast);
+        }
+        for table in table.each("classic") {
+            let mut layer = self.classic_layer(table)?;
+            let mut link = |key| table.get(key).map_or(Ok(None), |name| self.link(root, name, depth));
+            (layer.launch.on_hit, layer.launch.on_end) = (link("on_hit")?, link("on_end")?);
             def.classic_layers.push(layer);
         }
-        if def.layers.is_empty() && def.classic_layers.is_empty() && def.sound.is_none() {
+        self.chain.pop();
+        if !def.is_modern() && def.classic_layers.is_empty() && def.sound.is_none() {
             return Err(table.place.mistake("this effect does nothing", "add a `[[layer]]`, or a `sound`"));
         }
         let effect = table.accept(Effect::new(def))?;
@@ -159,34 +221,17 @@ impl Library<'_> {
         Ok(effect)
     }
 
-    fn links(&mut self, root: &Node, layer: &Node, depth: u32) -> Result<[Option<Effect>; 2], Error> {
-        let mut link = |key| {
-            let node = layer.get(key).filter(|_| depth < LONGEST_CHAIN);
-            node.map(|node| self.effect(root, node, depth + 1)).transpose()
-        };
-        Ok([link("on_hit")?, link("on_end")?])
-    }
-
-    fn layer(&mut self, table: &Node) -> Result<Layer, Error> {
-        let mut layer = Layer::default().look(self.look(table)?);
-        if table.get("rate").is_some() {
-            layer.count = Span::default();
+    /// The effect that a flight starts. A circle of them has none at its end.
+    fn link(&mut self, root: &Node, name: &Node, depth: u32) -> Result<Option<Effect>, Error> {
+        if depth < LONGEST_CHAIN {
+            return self.effect(root, name, depth + 1).map(Some);
         }
-        if KEYS_ABOUT_HITS.iter().any(|key| table.get(key).is_some()) {
-            layer.meets = Meets::Everything;
+        if self.chain.iter().enumerate().any(|(index, link)| self.chain[..index].contains(link)) {
+            return Ok(None);
         }
-        if let LayerLook::Sprites(sequences) = &layer.look {
-            layer.aspect = aspect(&sequences[0]).into();
-        }
-        set_fields!(table => layer; count, rate, every, start, duration, offset, scatter, aim, cone, speed, inherit);
-        set_fields!(table => layer; gravity, drag, delay, life, roll, spin, fit_frames, blend, size, aspect, growth);
-        set_fields!(table => layer; streak, brightness, fade, meets, radius, bounce, friction, ends_on, damage);
-        layer.hit_sound = table.read("hit_sound");
-        layer.colours = table.each("colour").iter().filter_map(Node::to).map(|Colour(colour)| colour).collect();
-        layer.size_curve = curve(table.each("size_curve"), Node::to)?;
-        let factors = |node: &Node| node.to().map(|Colour(colour)| colour.map(|level| f32::from(level) / 255.0));
-        layer.colour_curve = curve(table.each("colour_curve"), factors)?;
-        Ok(layer)
+        let (shown, number) = (ticked(name.to().unwrap_or_default()), depth + 1);
+        let message = format_args!("{shown} would be link {number} of a chain, and the limit is {LONGEST_CHAIN}");
+        Err(name.place.mistake(message, "put later steps in one effect, as layers with a `start`"))
     }
 
     fn look(&mut self, layer: &Node) -> Result<LayerLook, Error> {
@@ -194,7 +239,7 @@ impl Library<'_> {
         let sequences = self.sequences(layer)?;
         let mut models = Vec::new();
         for node in layer.each("model") {
-            models.push(node.accept(self.figure(node)?.standing(false, 1.0))?);
+            models.push(node.accept(self.figure(layer, node)?.standing(false, 1.0))?);
         }
         Ok(match (sequences.is_empty(), models.is_empty()) {
             (false, _) => LayerLook::Sprites(sequences),
@@ -203,21 +248,29 @@ impl Library<'_> {
         })
     }
 
+    fn ribbon(&mut self, table: &Node) -> Result<Ribbon, Error> {
+        let mut ribbon = Ribbon::default().look(self.look(table)?);
+        table.set_keys(&mut ribbon, no_effects)?;
+        if ribbon.kind != RibbonKind::Ring {
+            table.refuse(&["radius", "radius_curve", "lean"], r#"`kind = "ring"`"#)?;
+        }
+        if ribbon.kind != RibbonKind::Beam {
+            table.refuse(&["jitter", "jitter_rate"], r#"`kind = "beam"`"#)?;
+        }
+        Ok(ribbon)
+    }
+
     fn classic_layer(&mut self, table: &Node) -> Result<ClassicLayer, Error> {
-        let mut layer = ClassicLayer::default();
-        set_fields!(table => layer; count, aim, cone, speed_modulus, reset_stream);
-        if let Some(greatest) = table.read("cone") {
-            layer.cone = Some([0, greatest]);
-        }
-        let launch = &mut layer.launch;
-        table.set("offset", &mut launch.position);
-        table.set("size", &mut launch.half_size);
-        table.set("size", &mut launch.radius);
-        if table.get("speed_modulus").is_some() {
-            launch.speed = i16::MAX.into();
-        }
-        set_fields!(table => launch; flags, speed, half_size, radius, growth, delay_ms, life_ms, bounce, spin);
-        set_fields!(table => launch; spin_axis, colour, face_word, damage);
+        let keys: ClassicTable = table.typed()?;
+        let launch = keys.speed.into_iter().fold(ClassicLaunch::default().flags(keys.flags), ClassicLaunch::speed);
+        let mut layer = ClassicLayer::default().launch(launch);
+        table.set_keys(&mut layer, no_effects)?;
+        layer.cone = keys.cone.map(|cone| if let Either::One(greatest) = cone { [0, greatest] } else { cone.all() });
+        let (launch, size) = (&mut layer.launch, keys.size.unwrap_or(0));
+        launch.position = keys.offset.unwrap_or_default();
+        (launch.half_size, launch.radius) =
+            (keys.half_size.map_or([size; 2], Either::all), keys.radius.unwrap_or(size));
+        set_fields!(keys => launch; growth, delay_ms, life_ms, bounce, spin, spin_axis, colour, face_word, damage);
 
         let (kind, sequences) = (launch.flags & 0xf, self.sequences(table)?);
         if !matches!(kind, 3 | 5..=11) {
@@ -227,8 +280,8 @@ impl Library<'_> {
             table.refuse(&["model", "model_scale"], "`flags` whose last hexadecimal digit is 1, 2 or 4")?;
         }
         if let Some(node) = table.get("model") {
-            let figure = self.figure(node)?;
-            let scale = table.read("model_scale").unwrap_or(if figure.is_y_down() { 1.0 } else { CLASSIC_METRE });
+            let figure = self.figure(table, node)?;
+            let scale = keys.model_scale.unwrap_or(if figure.is_y_down() { 1.0 } else { CLASSIC_METRE });
             launch.model = Some(node.accept(figure.standing(true, scale))?);
         }
         if let (3 | 7..=11, Some(node), 2..) = (kind, table.get("sprite"), sequences.len()) {
@@ -240,27 +293,4 @@ impl Library<'_> {
         layer.sprites = sequences.iter().map(|sequence| sequence.frames()[0].0.clone()).collect();
         Ok(layer)
     }
-}
-
-fn aspect(sequence: &Sequence) -> f32 {
-    let sprite = &sequence.frames()[0].0;
-    let [.., width, height] = sprite.trim.unwrap_or(sprite.region);
-    (width as f32 / height as f32).min(1000.0)
-}
-
-fn curve<'a, const N: usize>(
-    keys: &'a [Node],
-    factors: impl Fn(&'a Node) -> Option<[f32; N]>,
-) -> Result<Curve<N>, Error> {
-    let mut read: Vec<(f32, [f32; N])> = Vec::new();
-    for key in keys {
-        let [time, value] = key.items() else { continue };
-        if time.to() < read.last().map(|(earlier, _)| *earlier) {
-            return Err(time
-                .place
-                .mistake("this key comes before the one ahead of it", "put them in order, from 0 to 1"));
-        }
-        read.extend(time.to().zip(factors(value)));
-    }
-    Ok(Curve::new(read))
 }

@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use flinders::Effect;
 
-use super::node::{Node, suggest, ticked};
+use super::node::Node;
+use super::place::{suggest, ticked};
 use crate::source::normalise;
 use crate::{Error, ErrorKind, Model, Sheet, Source};
 
@@ -19,15 +20,18 @@ pub(super) struct Library<'a> {
     pub documents: BTreeMap<PathBuf, Rc<Node>>,
     /// By file, name in that file, and depth in a chain.
     pub effects: BTreeMap<(PathBuf, Option<String>, u32), Effect>,
+    /// The file and name of each effect that leads to the one being read, and of that one.
+    pub chain: Vec<(PathBuf, Option<String>)>,
     /// By file, and the columns, rows and frames of its grid.
     pub sheets: BTreeMap<(PathBuf, [Option<u32>; 3]), Rc<Sheet>>,
-    pub models: BTreeMap<PathBuf, Rc<Model>>,
+    /// By file, and whether its z is up.
+    pub models: BTreeMap<(PathBuf, bool), Rc<Model>>,
 }
 
 impl<'a> Library<'a> {
     pub(super) fn new(source: &'a Source) -> Self {
         let (documents, effects, sheets, models) = Default::default();
-        Self { source, files: Vec::new(), warnings: Vec::new(), documents, effects, sheets, models }
+        Self { source, files: Vec::new(), warnings: Vec::new(), documents, effects, chain: Vec::new(), sheets, models }
     }
 
     pub(super) fn parse(&mut self, path: &Path) -> Result<Node, Error> {
@@ -42,7 +46,7 @@ impl<'a> Library<'a> {
         }
         if name.extension().is_none() && name.components().count() <= 1 && !self.source.is_file(name) {
             let files = self.source.list(Path::new(""));
-            let files = files.iter().map(String::as_str).filter(|file| flinders_text::extension(file) == "toml");
+            let files = files.iter().map(String::as_str).filter(|file| crate::extension(file) == "toml");
             let help = suggest(&name.to_string_lossy(), built_in.iter().map(|(name, _)| *name).chain(files));
             return Err(Error::new(name, ErrorKind::Missing, format_args!("no such file or built-in {what}; {help}")));
         }
@@ -70,6 +74,8 @@ impl<'a> Library<'a> {
             // Without this, files that name one another through `..` would have ever longer paths.
             let normal = normalise(&path);
             return Ok(if self.source.is_file(&normal) { normal } else { path });
+        } else if let Some(path) = self.source.alias(name) {
+            return Ok(path);
         }
         let (file, folder) = (path.file_name().unwrap_or_default().to_string_lossy(), path.parent());
         let neighbours = self.source.list(folder.unwrap_or(Path::new("")));

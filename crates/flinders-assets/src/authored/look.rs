@@ -1,11 +1,15 @@
 //! The sprites and models that a file names.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::rc::Rc;
 
+use flinders::track::Up;
 use flinders::{Mesh, Sequence, Sprite, Texture, Transform};
 
 use super::library::{Library, is_file_name, named_at};
 use super::node::Node;
+use super::tables::Axis;
+use super::tables::effect::SpriteTable;
 use crate::art::{self, Playback};
 use crate::{Error, GridDef, Model, Sheet};
 
@@ -24,10 +28,10 @@ pub(super) enum Figure {
 }
 
 impl Figure {
-    fn mesh(&self) -> &Mesh {
+    fn mesh(&self) -> Result<Mesh, flinders::Error> {
         match self {
-            Self::BuiltIn(mesh) => mesh,
-            Self::File(model) => &model.mesh,
+            Self::BuiltIn(mesh) => Ok(mesh.clone()),
+            Self::File(model) => model.shown(),
         }
     }
 
@@ -37,9 +41,9 @@ impl Figure {
 
     /// Scaled, and turned over if it is not the way up that is wanted.
     pub(super) fn standing(&self, y_down: bool, scale: f32) -> Result<Mesh, flinders::Error> {
-        let (mesh, turn) = (self.mesh(), if y_down == self.is_y_down() { Transform::IDENTITY } else { OVERTURN });
+        let (mesh, turn) = (self.mesh()?, if y_down == self.is_y_down() { Transform::IDENTITY } else { OVERTURN });
         if turn == Transform::IDENTITY && scale == 1.0 {
-            return Ok(mesh.clone());
+            return Ok(mesh);
         }
         let place =
             |vertex: flinders::Vertex| (turn.apply(vertex.position.map(|x| x * scale)), turn.apply(vertex.normal));
@@ -49,50 +53,55 @@ impl Figure {
 }
 
 impl Library<'_> {
-    pub(super) fn figure(&mut self, node: &Node) -> Result<Figure, Error> {
+    /// The model that `node` names. Its `table` says which way is up.
+    pub(super) fn figure(&mut self, table: &Node, node: &Node) -> Result<Figure, Error> {
         let name = node.to().unwrap_or_default();
         if !is_file_name(name) {
             return art::model(name)
                 .map(Figure::BuiltIn)
                 .ok_or_else(|| node.place.unknown("model", name, art::models()));
         }
-        let path = self.locate(node)?;
-        if !self.models.contains_key(&path) {
-            let model = named_at(node, Model::read(self.source, &path))?;
+        let key = (self.locate(node)?, table.read("up") == Some(Axis::Z));
+        if !self.models.contains_key(&key) {
+            let model = named_at(node, Model::read(self.source, &key.0))?;
+            let model = node.accept(model.stood_up(if key.1 { Up::Z } else { Up::Y }))?;
             self.note(&model.files, &model.warnings);
-            self.models.insert(path.clone(), Rc::new(model));
+            self.models.insert(key.clone(), Rc::new(model));
+            named_at(node, Model::check_together(self.models.values().map(Rc::as_ref)))?;
         }
-        Ok(Figure::File(self.models[&path].clone()))
+        Ok(Figure::File(self.models[&key].clone()))
     }
 
     /// All that a layer's flights may pick from.
     pub(super) fn sequences(&mut self, layer: &Node) -> Result<Vec<Sequence>, Error> {
         let mut sequences = Vec::new();
         for sprite in layer.each("sprite") {
-            let (frames, playback) = self.frames(sprite)?;
-            let frames = adjust(sprite, frames)?;
-            if sprite.read("variants").unwrap_or(playback == Playback::Variants) || frames.len() == 1 {
+            // A bare name is a table with no other keys.
+            let keys: SpriteTable = sprite.to().unwrap_or_default();
+            let (frames, playback) = self.frames(sprite, &keys)?;
+            let frames = adjust(sprite, &keys, frames)?;
+            if keys.variants.unwrap_or(playback == Playback::Variants) || frames.len() == 1 {
                 for (still, _) in frames {
                     sequences.push(sprite.accept(Sequence::still(still))?);
                 }
             } else {
-                let looping = sprite.read("loop").unwrap_or(playback != Playback::Once);
+                let looping = keys.r#loop.unwrap_or(playback != Playback::Once);
                 sequences.push(sprite.accept(Sequence::new(frames, looping))?);
             }
         }
         Ok(sequences)
     }
 
-    fn frames(&mut self, sprite: &Node) -> Result<(Frames, Playback), Error> {
+    fn frames(&mut self, sprite: &Node, keys: &SpriteTable) -> Result<(Frames, Playback), Error> {
         sprite.at_most_one_of(&["file", "art"])?;
         let origin = sprite.get("file").or(sprite.get("art")).unwrap_or(sprite);
         let Some(name) = origin.to::<&str>() else {
             return Err(sprite.place.mistake("this sprite has no `file` or `art`", r#"add `file = "sheet.png"`"#));
         };
-        let is_file = sprite.get("file").is_some() || (sprite.get("art").is_none() && is_file_name(name));
-        let is_sheet = is_file && flinders_text::extension(name) == "json";
+        let is_file = keys.file.is_some() || (keys.art.is_none() && is_file_name(name));
+        let is_sheet = is_file && Sheet::EXTENSIONS.contains(&crate::extension(name).as_str());
         if !is_sheet {
-            sprite.refuse(&["tag"], "a `file` that is Aseprite's JSON")?;
+            sprite.refuse(&["tag"], "a `file` that is Aseprite's own, or its JSON")?;
         }
         if is_sheet || !is_file {
             sprite.refuse(&GRID_KEYS, "a `file` that is a picture")?;
@@ -100,8 +109,8 @@ impl Library<'_> {
         if !is_file {
             return art::sprite(name).ok_or_else(|| origin.place.unknown("sprite", name, art::sprites()));
         }
-        let sheet = self.sheet(origin, is_sheet, GRID_KEYS.map(|key| sprite.read(key)))?;
-        let Some((tag, name)) = sprite.get("tag").zip(sprite.read("tag")) else {
+        let sheet = self.sheet(origin, is_sheet, [keys.columns, keys.rows, keys.frames])?;
+        let Some((tag, name)) = sprite.get("tag").zip(keys.tag.as_deref()) else {
             return Ok((sheet.frames.clone(), Playback::Loop));
         };
         if !sheet.tags().any(|known| known == name) {
@@ -126,19 +135,24 @@ impl Library<'_> {
     }
 }
 
-fn adjust(sprite: &Node, mut frames: Frames) -> Result<Frames, Error> {
-    if let Some((node, index)) = sprite.get("frame").zip(sprite.read::<u16>("frame")) {
+fn adjust(sprite: &Node, keys: &SpriteTable, mut frames: Frames) -> Result<Frames, Error> {
+    if let Some((node, index)) = sprite.get("frame").zip(keys.frame) {
         let help = format!("they are counted from 0, and there are {}", frames.len());
-        let frame = frames.get(usize::from(index)).ok_or_else(|| node.place.mistake("there is no such frame", help))?;
+        let frame = frames.get(index).ok_or_else(|| node.place.mistake("there is no such frame", help))?;
         frames = vec![frame.clone()];
     }
-    frames.iter_mut().for_each(|(_, ms)| sprite.set("frame_ms", ms));
-    if let (Some(brightness), Some((first, _))) = (sprite.read::<f32>("brightness"), frames.first()) {
+    frames.iter_mut().for_each(|(_, ms)| *ms = keys.frame_ms.unwrap_or(*ms));
+    if let Some(brightness) = keys.brightness {
         let scale = |level: u8| (f32::from(level) * brightness + 0.5) as u8;
-        let pixels = first.texture.rgba().as_chunks().0.iter();
-        let rgba = pixels.flat_map(|&[red, green, blue, alpha]| [scale(red), scale(green), scale(blue), alpha]);
-        let texture = sprite.accept(Texture::new(first.texture.width(), first.texture.height(), rgba.collect()))?;
-        frames.iter_mut().for_each(|(frame, _)| frame.texture = texture.clone());
+        let mut scaled = BTreeMap::new();
+        for (Sprite { texture, .. }, _) in &mut frames {
+            if let Entry::Vacant(entry) = scaled.entry(texture.key()) {
+                let pixels = texture.rgba().as_chunks().0.iter();
+                let rgba = pixels.flat_map(|&[red, green, blue, alpha]| [scale(red), scale(green), scale(blue), alpha]);
+                entry.insert(sprite.accept(Texture::new(texture.width(), texture.height(), rgba.collect()))?);
+            }
+            *texture = scaled[&texture.key()].clone();
+        }
     }
     Ok(frames)
 }

@@ -1,31 +1,17 @@
-//! TOML values that know where they were written, so that a mistake can point at itself.
+//! TOML values that know where they were written, and that `serde` can read.
 
-use std::fmt::Display;
-use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::path::Path;
 
-use flinders::Span;
+use flinders::Effect;
+use flinders::keys::{Keys, Written};
+use serde::de::value::{Error as Unreadable, MapDeserializer, SeqDeserializer};
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::{Error, ErrorKind};
-
-/// A longer line is shown only around the mistake.
-const WIDEST_EXCERPT: usize = 100;
-const MOST_CHOICES_SHOWN: usize = 50;
-
-struct Text {
-    path: PathBuf,
-    contents: String,
-}
-
-/// A stretch of a file.
-#[derive(Clone)]
-pub(super) struct Place {
-    text: Rc<Text>,
-    bytes: Range<usize>,
-}
+use super::place::Place;
+use crate::Error;
+use crate::text::{SAVE_AS_UTF8, UNREADABLE};
 
 pub(super) struct Node {
     pub place: Place,
@@ -48,113 +34,42 @@ pub(super) struct Entry {
     pub node: Node,
 }
 
-impl Place {
-    pub(super) fn path(&self) -> &Path {
-        &self.text.path
+impl Node {
+    pub(super) fn parse(path: &Path, contents: String) -> Result<Self, Error> {
+        let start = Place::new(path, contents);
+        let table = DeTable::parse(start.contents());
+        let table =
+            table.map_err(|error| start.part(error.span().unwrap_or_default()).syntax_error(error.message()))?;
+        Self::new(&start, &Spanned::new(0..0, DeValue::Table(table.into_inner())))
     }
 
-    pub(super) fn mistake(&self, message: impl Display, help: impl Display) -> Error {
-        self.error(ErrorKind::Invalid, message, help)
-    }
-
-    pub(super) fn error(&self, kind: ErrorKind, message: impl Display, help: impl Display) -> Error {
-        let contents = &self.text.contents;
-        let start = contents.floor_char_boundary(self.bytes.start.min(contents.trim_end_matches('\n').len()));
-        let (before, after) = contents.split_at(start);
-        let line = before.matches('\n').count() + 1;
-        let (before, after) = (before.rsplit('\n').next().unwrap_or(""), after.split('\n').next().unwrap_or(""));
-        let column = before.chars().count();
-        let marked = after.char_indices().take_while(|(offset, _)| start + offset < self.bytes.end).count();
-
-        let indent = column.min(WIDEST_EXCERPT / 2);
-        let excerpt = printable(before.chars().skip(column - indent).chain(after.chars()).take(WIDEST_EXCERPT));
-        let carets = "^".repeat(marked.clamp(1, WIDEST_EXCERPT - indent));
-        let margin = " ".repeat(line.to_string().len());
-        let mut cause = format!("{message}\n{margin} |\n{line} | {excerpt}\n{margin} | {:indent$}{carets}", "");
-        let help = help.to_string();
-        if !help.is_empty() {
-            cause += &format!("\n{margin} = help: {help}");
-        }
-        Error::new(self.path(), kind, cause).at(line, column + 1)
-    }
-
-    /// For a name that is none of the `known`.
-    pub(super) fn unknown<'a>(&self, what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
-        self.mistake(format_args!("unknown {what} {}", ticked(name)), suggest(name, known))
-    }
-
-    fn part(&self, bytes: Range<usize>) -> Self {
-        Self { text: self.text.clone(), bytes }
-    }
-
-    fn node(&self, value: &Spanned<DeValue<'_>>) -> Node {
+    fn new(file: &Place, value: &Spanned<DeValue<'_>>) -> Result<Self, Error> {
+        // Bytes that are not Unicode may be in comments only.
+        let text = |text: &str, span| match text.contains(UNREADABLE) {
+            true => Err(file.part(span).mistake("this has a byte that is not UTF-8", SAVE_AS_UTF8)),
+            false => Ok(text.to_owned()),
+        };
         let whole = |digits, radix| i128::from_str_radix(digits, radix).map_or(f64::INFINITY, |whole| whole as f64);
         let converted = match value.get_ref() {
             DeValue::Boolean(flag) => Value::Flag(*flag),
             DeValue::Integer(number) => Value::Number(whole(number.as_str(), number.radix())),
             DeValue::Float(number) => Value::Number(number.as_str().parse().unwrap_or(f64::NAN)),
-            DeValue::String(text) => Value::Text(text.to_string()),
-            DeValue::Array(items) => Value::List(items.iter().map(|item| self.node(item)).collect()),
-            DeValue::Table(table) => self.table(table),
+            DeValue::String(string) => Value::Text(text(string, value.span())?),
+            DeValue::Array(items) => {
+                Value::List(items.iter().map(|item| Self::new(file, item)).collect::<Result<_, _>>()?)
+            }
+            DeValue::Table(table) => {
+                let mut entries = Vec::new();
+                for (key, value) in table {
+                    let (place, node) = (file.part(key.span()), Self::new(file, value)?);
+                    entries.push(Entry { key: text(key.get_ref(), key.span())?, place, node });
+                }
+                entries.sort_by_key(|entry| entry.place.bytes.start);
+                Value::Table(entries)
+            }
             DeValue::Datetime(_) => Value::Date,
         };
-        Node { place: self.part(value.span()), value: converted }
-    }
-
-    fn table(&self, table: &DeTable<'_>) -> Value {
-        let mut entries = Vec::from_iter(table.iter().map(|(key, value)| Entry {
-            key: key.get_ref().to_string(),
-            place: self.part(key.span()),
-            node: self.node(value),
-        }));
-        entries.sort_by_key(|entry| entry.place.bytes.start);
-        Value::Table(entries)
-    }
-}
-
-fn printable(letters: impl Iterator<Item = char>) -> String {
-    letters.map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
-}
-
-/// A name from a file, made fit for a message.
-pub(super) fn ticked(name: &str) -> String {
-    format!("`{}`", printable(name.chars().take(WIDEST_EXCERPT)))
-}
-
-/// The likeliest of the `known` names, or else all of them.
-pub(super) fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let known = Vec::from_iter(known);
-    let plain = |name: &str| name.chars().take(WIDEST_EXCERPT).collect::<String>().to_lowercase().replace('-', "_");
-    let name = plain(name);
-    let distance = |other: &str| {
-        let other = plain(other);
-        let (edits, allowed) = (strsim::osa_distance(&name, &other), name.len().max(other.len()).div_ceil(3));
-        let overlaps = name.len().min(other.len()) >= 3 && (name.contains(&other) || other.contains(&name));
-        (edits <= allowed || overlaps).then_some(edits)
-    };
-    match known.iter().filter_map(|other| Some((distance(other)?, other))).min() {
-        Some((_, nearest)) => format!("did you mean {}?", ticked(nearest)),
-        None if known.is_empty() => "there are none to choose from".into(),
-        None => {
-            let shown = Vec::from_iter(known.iter().take(MOST_CHOICES_SHOWN).map(|name| ticked(name)));
-            format!("choose from {}", shown.join(", "))
-        }
-    }
-}
-
-/// The getters give `None` for a missing key. A node has been checked against its form before they
-/// are used, so the type is right.
-impl Node {
-    pub(super) fn parse(path: &Path, contents: String) -> Result<Self, Error> {
-        let start = Place { text: Rc::new(Text { path: path.to_owned(), contents }), bytes: 0..0 };
-        let value = match DeTable::parse(&start.text.contents) {
-            Ok(table) => start.table(table.get_ref()),
-            Err(error) => {
-                let help = r#"write `key = value` once on a line, with text in quotes and lists in brackets"#;
-                return Err(start.part(error.span().unwrap_or_default()).mistake(error.message(), help));
-            }
-        };
-        Ok(Self { place: start, value })
+        Ok(Self { place: file.part(value.span()), value: converted })
     }
 
     pub(super) fn entries(&self) -> &[Entry] {
@@ -174,19 +89,27 @@ impl Node {
         self.get(key).map_or(&[], Self::items)
     }
 
-    pub(super) fn read<'a, T: FromNode<'a>>(&'a self, key: &str) -> Option<T> {
-        T::from_node(self.get(key)?)
+    /// `None` if it is of another type.
+    pub(super) fn to<'a, T: Deserialize<'a>>(&'a self) -> Option<T> {
+        T::deserialize(self).ok()
     }
 
-    pub(super) fn to<'a, T: FromNode<'a>>(&'a self) -> Option<T> {
-        T::from_node(self)
+    pub(super) fn read<'a, T: Deserialize<'a>>(&'a self, key: &str) -> Option<T> {
+        self.get(key)?.to()
     }
 
-    /// Overwrites a default if the key is there.
-    pub(super) fn set<'a, T: FromNode<'a>>(&'a self, key: &str, field: &mut T) {
-        if let Some(value) = self.read(key) {
-            *field = value;
-        }
+    /// As the type whose schema it was checked against, or a part of that.
+    pub(super) fn typed<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        T::deserialize(self).map_err(|error| self.place.mistake(error, ""))
+    }
+
+    /// Sets each field of a definition that this table has a key for. `link` finds an effect by its name.
+    pub(super) fn set_keys(
+        &self,
+        definition: &mut impl Keys,
+        mut link: impl FnMut(&Self) -> Result<Option<Effect>, Error>,
+    ) -> Result<(), Error> {
+        self.entries().iter().try_for_each(|entry| definition.set_key(&entry.key, Linked(&entry.node, &mut link)))
     }
 
     /// Refuses a table that has more than one of these keys.
@@ -208,107 +131,61 @@ impl Node {
     }
 }
 
-/// Sets each field from the key of the same name.
-macro_rules! set_fields {
-    ($table:expr => $target:expr; $($field:ident),* $(,)?) => {
-        $($table.set(stringify!($field), &mut $target.$field);)*
-    };
-}
-pub(super) use set_fields;
-
-pub(super) trait FromNode<'a>: Sized {
-    fn from_node(node: &'a Node) -> Option<Self>;
+/// The `link` for a definition that fires no effects.
+pub(super) fn no_effects(node: &Node) -> Result<Option<Effect>, Error> {
+    Err(node.place.mistake("no effect can be fired from here", ""))
 }
 
-macro_rules! numbers {
-    ($($type:ty),*) => {$(
-        impl FromNode<'_> for $type {
-            fn from_node(node: &Node) -> Option<Self> {
-                if let Value::Number(number) = node.value { Some(number as Self) } else { None }
+struct Linked<'a, F>(&'a Node, F);
+
+impl<F: FnOnce(&Node) -> Result<Option<Effect>, Error>> Written for Linked<'_, F> {
+    type Error = Error;
+
+    fn plain<T: DeserializeOwned>(self) -> Result<T, Error> {
+        self.0.typed()
+    }
+
+    fn effect(self) -> Result<Option<Effect>, Error> {
+        self.1(self.0)
+    }
+}
+
+/// Unlike `toml`'s own, it lets `3.0` be a count.
+impl<'de> Deserializer<'de> for &'de Node {
+    type Error = Unreadable;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Unreadable> {
+        match &self.value {
+            Value::Flag(flag) => visitor.visit_bool(*flag),
+            Value::Number(number) if *number as i64 as f64 == *number => visitor.visit_i64(*number as i64),
+            Value::Number(number) => visitor.visit_f64(*number),
+            Value::Text(text) => visitor.visit_borrowed_str(text),
+            Value::List(items) => SeqDeserializer::new(items.iter()).deserialize_any(visitor),
+            Value::Table(entries) => {
+                MapDeserializer::new(entries.iter().map(|entry| (&*entry.key, &entry.node))).deserialize_any(visitor)
             }
-        }
-    )*};
-}
-numbers!(f64, f32, u8, u16, u32, u64, i32);
-
-/// The engine's enums have the same names here as in its own stored formats.
-macro_rules! choices {
-    ($($type:ty),*) => {$(
-        impl FromNode<'_> for $type {
-            fn from_node(node: &Node) -> Option<Self> {
-                serde_json::from_value(node.to::<&str>()?.into()).ok()
-            }
-        }
-    )*};
-}
-choices!(flinders::Aim, flinders::Blend, flinders::Cut, flinders::EndsOn, flinders::Meets, flinders::WhenFull);
-
-impl FromNode<'_> for bool {
-    fn from_node(node: &Node) -> Option<Self> {
-        if let Value::Flag(flag) = node.value { Some(flag) } else { None }
-    }
-}
-
-impl<'a> FromNode<'a> for &'a str {
-    fn from_node(node: &'a Node) -> Option<Self> {
-        if let Value::Text(text) = &node.value { Some(text) } else { None }
-    }
-}
-
-impl FromNode<'_> for String {
-    fn from_node(node: &Node) -> Option<Self> {
-        node.to::<&str>().map(Self::from)
-    }
-}
-
-impl FromNode<'_> for std::sync::Arc<str> {
-    fn from_node(node: &Node) -> Option<Self> {
-        node.to::<&str>().map(Self::from)
-    }
-}
-
-impl FromNode<'_> for Span {
-    fn from_node(node: &Node) -> Option<Self> {
-        node.to().map(|[one, other]: [f32; 2]| Self::new(one, other))
-    }
-}
-
-impl<'a, T: FromNode<'a>> FromNode<'a> for Option<T> {
-    fn from_node(node: &'a Node) -> Option<Self> {
-        node.to().map(Some)
-    }
-}
-
-impl<'a, T: FromNode<'a>> FromNode<'a> for Vec<T> {
-    fn from_node(node: &'a Node) -> Option<Self> {
-        node.items().iter().map(Node::to).collect()
-    }
-}
-
-/// One value stands for all of them.
-impl<'a, T: FromNode<'a> + Copy, const N: usize> FromNode<'a> for [T; N] {
-    fn from_node(node: &'a Node) -> Option<Self> {
-        match *node.to::<Vec<T>>()? {
-            [only] => Some([only; N]),
-            ref all => all.try_into().ok(),
+            Value::Date => visitor.visit_unit(),
         }
     }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Unreadable> {
+        visitor.visit_some(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Unreadable> {
+        visitor.visit_enum(<&str>::deserialize(self)?.into_deserializer())
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct newtype_struct
+        seq tuple tuple_struct map struct identifier ignored_any
+    }
 }
 
-/// sRGB and alpha.
-#[derive(Clone, Copy)]
-pub(super) struct Colour(pub [u8; 4]);
+impl<'de> IntoDeserializer<'de> for &'de Node {
+    type Deserializer = Self;
 
-impl FromNode<'_> for Colour {
-    fn from_node(node: &Node) -> Option<Self> {
-        let digits = node.to::<&str>()?.strip_prefix('#')?.chars().map(|digit| Some(digit.to_digit(16)? as u8));
-        let digits: Vec<u8> = digits.collect::<Option<_>>()?;
-        let width = match digits.len() {
-            3 | 4 => 1,
-            6 | 8 => 2,
-            _ => return None,
-        };
-        let mut levels = digits.chunks(width).map(|level| level[0] * 16 + level[width - 1]);
-        Some(Self([(); 4].map(|()| levels.next().unwrap_or(255))))
+    fn into_deserializer(self) -> Self {
+        self
     }
 }

@@ -2,16 +2,16 @@
 
 use flinders::Texture;
 
-use super::{Image, five_bits, pixel_count};
+use super::{Image, pixel_count};
 use crate::cursor::Cursor;
-use crate::error::{Parsed, invalid, unsupported};
+use crate::error::{Parsed, invalid};
 
 const HAS_PALETTES: u32 = 8;
 const SEMI_TRANSPARENT: u16 = 0x8000;
 const BLOCK_HEADER_BYTES: u64 = 12;
 
 pub(crate) struct Tim {
-    /// In a pixel: 4, 8, 16 or 24.
+    /// In a pixel: 4, 8, 16 or 24. It is only a hint, as each polygon reads video memory at a depth of its own.
     pub bits: u32,
     pub pixels: Block,
     pub palettes: Option<Block>,
@@ -43,28 +43,43 @@ impl Block {
 }
 
 impl Tim {
-    pub(crate) const MAGIC: [u8; 4] = [0x10, 0, 0, 0];
+    /// Whether it starts like a TIM, or like a PXL or a CLT, which hold its two halves.
+    pub(crate) fn starts(bytes: &[u8]) -> bool {
+        matches!(bytes, [0x10..=0x12, 0, 0, 0, ..])
+    }
 
     pub(crate) fn parse(bytes: &[u8]) -> Parsed<Self> {
         let mut file = Cursor::at(bytes, 0);
-        if file.array()? != Self::MAGIC {
+        if !Self::starts(file.take(4)?) {
             return Err(invalid("it is not a TIM picture"));
         }
         let flags = file.u32()?;
-        let depth = [4, 8, 16, 24].get(flags as usize & 7);
-        let bits =
-            *depth.ok_or_else(|| unsupported(format_args!("a TIM of pixel mode {} cannot be read", flags & 7)))?;
-        let palettes = (flags & HAS_PALETTES != 0).then(|| Block::parse(&mut file)).transpose()?;
-        if let Some((block, claimed)) = &palettes {
-            let padding = claimed.saturating_sub(BLOCK_HEADER_BYTES + block.bytes.len() as u64);
+        // The other modes are for a block that mixes depths, which is shown word by word.
+        let bits = [4, 8, 16, 24].get(flags as usize & 7).copied().unwrap_or(16);
+        let (first, claimed) = Block::parse(&mut file)?;
+        let mut tim = Self { bits, pixels: first, palettes: None, length: file.position() };
+        if flags & HAS_PALETTES != 0 {
+            let padding = claimed.saturating_sub(BLOCK_HEADER_BYTES + tim.pixels.bytes.len() as u64);
             if padding + BLOCK_HEADER_BYTES < file.rest().len() as u64 {
                 file.take(padding)?;
             }
+            let has_ended = file.rest().iter().all(|&byte| byte == 0) || Self::starts(file.rest()) && !fits_block(file);
+            let second = (!has_ended).then(|| Block::parse(&mut file)).transpose()?;
+            match second.filter(|(block, _)| !block.bytes.is_empty()) {
+                Some((pixels, _)) => tim.palettes = Some(std::mem::replace(&mut tim.pixels, pixels)),
+                // It holds only palettes, which are pixels of 16 bits.
+                None => tim.bits = 16,
+            }
+            tim.length = file.position();
         }
-        let (pixels, _) = Block::parse(&mut file)?;
-        let tim = Self { bits, pixels, palettes: palettes.map(|(block, _)| block), length: file.position() };
         pixel_count(tim.width(), tim.height())?;
         Ok(tim)
+    }
+
+    /// A rectangle of video memory, read at a depth.
+    pub(crate) fn of_words(bits: u32, corner: [u32; 2], size: [u32; 2], word: impl Fn([u32; 2]) -> [u8; 2]) -> Self {
+        let places = (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| [corner[0] + x, corner[1] + y]));
+        Self { bits, pixels: Block { corner, size, bytes: places.flat_map(word).collect() }, palettes: None, length: 0 }
     }
 
     pub(crate) fn width(&self) -> u32 {
@@ -119,5 +134,11 @@ impl Tim {
 
 /// The console draws nothing for a colour of all zeros, so opaque black has the top bit set.
 fn rgba(colour: u16) -> [u8; 4] {
-    [five_bits(colour, 0), five_bits(colour, 5), five_bits(colour, 10), if colour == 0 { 0 } else { 255 }]
+    let [red, green, blue] = [0, 5, 10].map(|shift| (colour >> shift & 31) as u8).map(|level| level << 3 | level >> 2);
+    [red, green, blue, if colour == 0 { 0 } else { 255 }]
+}
+
+/// A block of two pixels is 0x10 bytes long, and so starts as the next TIM in the file would.
+fn fits_block(mut file: Cursor) -> bool {
+    Block::parse(&mut file).is_ok_and(|(block, claimed)| claimed == BLOCK_HEADER_BYTES + block.bytes.len() as u64)
 }

@@ -1,15 +1,19 @@
+use std::collections::BTreeMap;
+
 use flinders::{Material, MeshBuilder, MorphAnimation, MorphTarget, Section, Vertex};
 
 use super::Model;
 use super::textures::Textures;
 use crate::error::{Parsed, invalid};
 use crate::files::Files;
-use crate::limits;
+use crate::limits::{self, MemoryNeed};
 
 /// Beyond this many times its size from the origin, `f32` keeps under 17 bits of a model.
 const FAR: f64 = 128.0;
 const GREATEST_COORDINATE: f64 = 1e18;
 const LEAST_SIZE: f64 = 1e-18;
+/// For the vertices of a skinned model that follow none.
+const NO_JOINT: u16 = u16::MAX;
 const GREATEST_UV: f32 = 16_383.0;
 
 /// A model being read. Positions stay in `f64` until its distance from the origin is known.
@@ -18,7 +22,12 @@ pub(super) struct Draft {
     builder: MeshBuilder,
     vertices: Vec<([f64; 3], Vertex)>,
     triangles: u64,
-    materials: u64,
+    materials: Vec<Material>,
+    /// The copy of a material that is made of something.
+    variants: BTreeMap<(u32, String), u32>,
+    /// Up to the last vertex that has one.
+    joints: Vec<u16>,
+    memory: MemoryNeed,
     pub textures: Textures,
     pub y_down: bool,
     pub morph_targets: Vec<MorphTarget>,
@@ -28,8 +37,27 @@ pub(super) struct Draft {
 
 impl Draft {
     pub(super) fn add_material(&mut self, material: Material) -> Parsed<u32> {
-        limits::MATERIALS.spend(&mut self.materials, 1)?;
+        limits::MATERIALS.check(self.materials.len() + 1)?;
+        self.materials.push(material.clone());
         Ok(self.builder.add_material(material))
+    }
+
+    /// A material for faces that are said to be made of something. Its own word comes first.
+    pub(super) fn material_made_of(&mut self, index: u32, word: Option<&str>) -> Parsed<u32> {
+        let material = &self.materials[index as usize];
+        let Some(word) = word.filter(|_| material.made_of.is_none()) else { return Ok(index) };
+        if let Some(&known) = self.variants.get(&(index, word.into())) {
+            return Ok(known);
+        }
+        let variant = self.add_material(material.clone().made_of(word))?;
+        self.variants.insert((index, word.into()), variant);
+        Ok(variant)
+    }
+
+    /// Says which joint the last vertex follows most.
+    pub(super) fn follow_joint(&mut self, joint: u16) {
+        self.joints.resize(self.vertices.len() - 1, NO_JOINT);
+        self.joints.push(joint);
     }
 
     pub(super) fn vertex_count(&self) -> u32 {
@@ -38,8 +66,15 @@ impl Draft {
 
     pub(super) fn reserve_vertices(&mut self, count: u64) -> Parsed<()> {
         limits::VERTICES.check(count.saturating_add(self.vertex_count().into()))?;
+        self.memory.add_vertices(count)?;
         self.vertices.reserve(count as usize);
         Ok(())
+    }
+
+    /// For a reader that cannot know how many vertices it will add until it has.
+    pub(super) fn count_vertices_since(&mut self, before: u32) -> Parsed<()> {
+        limits::VERTICES.check(self.vertices.len())?;
+        self.memory.add_vertices((self.vertex_count() - before).into())
     }
 
     /// Adds a vertex that a face will use. `position` stands in for the one in `vertex`.
@@ -53,6 +88,7 @@ impl Draft {
     #[inline]
     pub(super) fn add_face(&mut self, corners: &[u32], material: u32) -> Parsed<()> {
         limits::TRIANGLES.spend(&mut self.triangles, corners.len() - 2)?;
+        self.memory.add_triangles(corners.len() as u64 - 2)?;
         self.builder.add_face(corners, material);
         Ok(())
     }
@@ -66,17 +102,26 @@ impl Draft {
             return Err(invalid("the model has no faces"));
         }
         let offset = self.offset()?;
+        if !self.joints.is_empty() {
+            self.joints.resize(self.vertices.len(), NO_JOINT);
+            self.builder.set_joints(self.joints);
+        }
         let mut wild_uvs = 0;
         for (position, mut vertex) in self.vertices {
             vertex.position = [0, 1, 2].map(|axis| (position[axis] - offset[axis]) as f32);
-            if !vertex.uv.iter().all(|coordinate| coordinate.abs() <= GREATEST_UV) {
-                vertex.uv = [0.0; 2];
-                wild_uvs += 1;
+            for uv in [&mut vertex.uv, &mut vertex.second_uv] {
+                if !uv.iter().all(|coordinate| coordinate.abs() <= GREATEST_UV) {
+                    *uv = [0.0; 2];
+                    wild_uvs += 1;
+                }
             }
             self.builder.add_vertex(vertex);
         }
         if wild_uvs > 0 {
             files.warn(format_args!("{wild_uvs} texture coordinates are NaN or beyond ±{GREATEST_UV}, and read as 0"));
+        }
+        if let reduced @ 1.. = self.textures.reduced {
+            files.warn(format_args!("its textures are too large together, so {reduced} are drawn at a smaller size"));
         }
         let (files, warnings) = files.finish();
         Ok(Model {
@@ -86,7 +131,6 @@ impl Draft {
             morph_targets: self.morph_targets,
             most_targets_on_a_primitive: self.most_targets_on_a_primitive,
             weight_animations: self.weight_animations,
-            encoded_textures: self.textures.encoded,
             files,
             warnings,
         })

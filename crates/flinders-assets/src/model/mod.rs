@@ -7,11 +7,11 @@ mod morph;
 mod obj;
 mod textures;
 mod tmd;
+mod upright;
 mod vector;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use flinders::{Mesh, MorphAnimation, MorphTarget};
 
@@ -23,8 +23,8 @@ use crate::{Error, Source, limits};
 
 /// A glTF, GLB, OBJ or PlayStation TMD file, as one mesh in the file's own units and axes.
 ///
-/// Of a glTF file it is the default scene, with node transforms and instances applied, skins in their
-/// rest pose and every morph weight 0. A missing texture or material is a warning.
+/// Of a glTF file it is what the default scene shows, with node transforms and instances applied, skins in their
+/// rest pose and every morph weight 0: [`shown`](Self::shown) has the file's own weights. A missing texture or material is a warning.
 ///
 /// ```
 /// use flinders_assets::{Model, Source};
@@ -51,8 +51,6 @@ pub struct Model {
     pub most_targets_on_a_primitive: u32,
     /// The animations that move morph weights.
     pub weight_animations: Vec<MorphAnimation>,
-    /// The PNG or JPEG that a texture was decoded from, under its [`key`](flinders::Texture::key).
-    pub encoded_textures: BTreeMap<u64, Arc<[u8]>>,
     /// The file itself, and then those that it names. No output should replace them.
     pub files: Vec<PathBuf>,
     /// What was wrong, but not wrong enough to stop for. Each names the file.
@@ -99,6 +97,24 @@ impl Model {
             draft?.finish(files)
         })
     }
+
+    /// Holds several models that are in memory together to the limits of one. The error names the file that passes them.
+    pub fn check_together<'a>(models: impl IntoIterator<Item = &'a Self>) -> Result<(), Error> {
+        let (mut triangles, mut vertices, mut pixels, mut seen) = (0, 0, 0, BTreeSet::new());
+        let mut memory = limits::MemoryNeed::default();
+        for Self { mesh, files, .. } in models {
+            let glows = mesh.materials().iter().flat_map(|material| &material.glow).flat_map(|glow| &glow.texture);
+            let textures = mesh.materials().iter().flat_map(|material| &material.texture).chain(glows);
+            let new: usize = textures.filter(|texture| seen.insert(texture.key())).map(|it| it.rgba().len() / 4).sum();
+            limits::TRIANGLES
+                .spend(&mut triangles, mesh.triangles().len())
+                .and_then(|()| limits::VERTICES.spend(&mut vertices, mesh.vertex_count()))
+                .and_then(|()| limits::TEXTURE_PIXELS.spend(&mut pixels, new))
+                .and_then(|()| memory.add_triangles(mesh.triangles().len() as u64))
+                .map_err(|fault| fault.within("with the other models").of(&files[0]))?;
+        }
+        Ok(())
+    }
 }
 
 impl Lines {
@@ -125,7 +141,7 @@ fn read_with<T>(source: &Source, path: &Path, read: impl Fn(Format, &[u8], Files
 
 impl Format {
     fn of(path: &Path, bytes: &[u8]) -> Parsed<Self> {
-        match (flinders_text::extension(path).as_str(), bytes) {
+        match (crate::extension(path).as_str(), bytes) {
             (_, [b'g', b'l', b'T', b'F', ..]) | ("glb" | "gltf" | "vrm", _) => Ok(Self::Gltf),
             ("obj", _) => Ok(Self::Obj),
             ("tmd", _) | (_, [0x41, 0, 0, 0, 0 | 1, 0, 0, 0, ..]) => Ok(Self::Tmd),

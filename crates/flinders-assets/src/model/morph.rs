@@ -1,10 +1,19 @@
 //! A model's morph targets, made ready to blend.
 
-use flinders::{Interpolation, MorphAnimation, MorphTrack, Morpher};
+use flinders::{Interpolation, Mesh, MorphAnimation, MorphTrack, Morpher};
 
 use super::Model;
 
 impl Model {
+    /// The mesh as a viewer shows it: in the pose that the file's own morph weights give.
+    pub fn shown(&self) -> Result<Mesh, flinders::Error> {
+        if self.morph_targets.iter().all(|target| target.weight == 0.0) {
+            return Ok(self.mesh.clone());
+        }
+        let morpher = Morpher::new(&self.mesh, &self.morph_targets, &[])?;
+        morpher.pose(&morpher.default_weights())
+    }
+
     /// The mesh with its morph targets, default weights and weight animations. `None` if it has no targets.
     pub fn morpher(&self) -> Result<Option<Morpher>, flinders::Error> {
         let morphs = !self.morph_targets.is_empty();

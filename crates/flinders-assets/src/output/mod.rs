@@ -1,15 +1,11 @@
-//! Writers. Each gives bytes or takes a `Write`, so none needs a file system.
+//! Writers. Each gives bytes or takes a `Write`, so only [`OutputFile`] needs a file system.
 
-mod animation;
-mod apng;
 mod bake;
-mod gif;
-mod palette;
-mod sheet;
+mod file;
 
-pub use animation::{AnimationEncoder, AnimationWriter, EncodedFrame};
-pub use bake::{Bake, mesh_to_glb};
-pub use sheet::SheetWriter;
+pub use bake::{Bake, Prebroken, mesh_to_glb};
+pub(crate) use bake::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST, media_type, plain_material};
+pub use file::OutputFile;
 
 /// Why a picture or a baked animation could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -26,41 +22,12 @@ pub enum EncodeError {
     Invalid(&'static str),
 }
 
-impl EncodeError {
-    fn from_png(error: png::EncodingError) -> Self {
-        Self::Io(match error {
-            png::EncodingError::IoError(error) => error,
-            other => std::io::Error::other(other),
-        })
-    }
-}
-
-/// The pixels of a frame, if it has the right size.
-fn pixels_of(rgba: &[u8], [width, height]: [u32; 2]) -> Result<&[[u8; 4]], EncodeError> {
-    if rgba.len() as u64 != u64::from(width) * u64::from(height) * 4 {
-        return Err(EncodeError::Invalid("a frame needs four bytes for each pixel"));
-    }
-    Ok(rgba.as_chunks().0)
-}
-
-fn check_size(size: [u32; 2]) -> Result<(), EncodeError> {
-    match size {
-        [0, _] | [_, 0] => Err(EncodeError::Invalid("a frame needs a width and a height")),
-        _ if size.iter().all(|&side| side <= flinders::Texture::MAX_SIDE) => Ok(()),
-        _ => {
-            Err(EncodeError::TooLarge(format!("a frame may be at most {} pixels a side", flinders::Texture::MAX_SIDE)))
-        }
-    }
-}
-
 /// A PNG file of pixels with four bytes each, row after row from the top.
 pub fn png_bytes([width, height]: [u32; 2], rgba: &[u8]) -> Result<Vec<u8>, EncodeError> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgba);
-    encoder.set_deflate_compression(png::DeflateCompression::Level(3));
-    encoder.set_filter(png::Filter::Sub);
-    let mut writer = encoder.write_header().map_err(EncodeError::from_png)?;
-    writer.write_image_data(rgba).and_then(|()| writer.finish()).map_err(EncodeError::from_png)?;
+    let written = encoder.write_header().and_then(|mut file| file.write_image_data(rgba).and_then(|()| file.finish()));
+    written.map_err(std::io::Error::other)?;
     Ok(bytes)
 }

@@ -1,186 +1,44 @@
-use std::fmt;
+//! An Aseprite file's frames, laid out in a grid.
 
-use flinders::{Sequence, Sprite, Texture};
-use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use std::path::Path;
 
-use super::{Sheet, Tag, USUAL_FRAME_MS};
-use crate::error::{Parsed, invalid, unsupported};
-use crate::files::{Files, quote};
-use crate::json::{self, Whole};
-use crate::{image, limits};
+use aseprite_loader::binary::chunks::tags::AnimationDirection::{PingPong, PingPongReverse, Reverse};
+use flinders::{Sprite, Texture};
 
-#[derive(Deserialize)]
-#[serde(expecting = "a sprite sheet")]
-struct Document {
-    frames: Option<Frames>,
-    #[serde(default)]
-    meta: Meta,
-}
+use super::{Sheet, Tag};
+use crate::error::Parsed;
+use crate::image::Aseprite;
+use crate::limits;
 
-struct Frames(Vec<Frame>);
+pub(super) fn read(bytes: &[u8], path: &Path) -> Parsed<Sheet> {
+    let mut file = Aseprite::parse(bytes)?;
+    let ([width, height], count) = (file.size, file.sprite.frames.len());
+    let columns = (count as u32).min(Texture::MAX_SIDE / width);
+    let size = [columns * width, (count as u32).div_ceil(columns) * height];
+    limits::IMAGE_SIDE.check(size[1]).map_err(|fault| fault.within("a sheet of all its frames"))?;
+    let corner = |index: usize| [index as u32 % columns * width, index as u32 / columns * height];
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", expecting = "a frame")]
-struct Frame {
-    frame: Rectangle,
-    #[serde(default)]
-    rotated: bool,
-    sprite_source_size: Option<Rectangle>,
-    source_size: Option<Size>,
-    duration: Option<Whole>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-struct Rectangle {
-    x: Whole,
-    y: Whole,
-    w: Whole,
-    h: Whole,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-struct Size {
-    w: Whole,
-    h: Whole,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Meta {
-    image: Option<String>,
-    size: Option<Size>,
-    frame_tags: Vec<FrameTag>,
-}
-
-#[derive(Deserialize)]
-struct FrameTag {
-    name: String,
-    from: Whole,
-    to: Whole,
-    direction: Option<String>,
-    repeat: Option<Whole>,
-}
-
-pub(super) fn read(bytes: &[u8], files: Files) -> Parsed<Sheet> {
-    let Document { frames, meta } = json::parse(bytes)?;
-    let Frames(frames) = frames.ok_or_else(|| invalid("it is not a sprite sheet: it has no \"frames\""))?;
-    if frames.is_empty() {
-        return Err(invalid("the sheet has no frames"));
-    }
-    limits::FRAMES.check(frames.len())?;
-    let texture = picture(&meta, &files)?;
-    if frames.iter().any(|frame| frame.duration.is_none()) {
-        files.warn(format_args!("frames with no duration show for {USUAL_FRAME_MS} ms"));
-    }
-    let cut =
-        |(index, frame): (usize, &Frame)| frame.cut(&texture).map_err(|fault| fault.within(format!("frame {index}")));
-    let frames = frames.iter().enumerate().map(cut).collect::<Parsed<Vec<_>>>()?;
-    let checked = |tag: FrameTag| {
-        let left_out = format!("tag {} is left out", quote(&tag.name));
-        tag.check(frames.len()).map_err(|fault| files.warn(fault.within(left_out))).ok()
-    };
-    let tags = meta.frame_tags.into_iter().filter_map(checked).collect();
-    let path = files.main.to_owned();
-    let (files, warnings) = files.finish();
-    Ok(Sheet { texture, frames, files, warnings, path, tags })
-}
-
-fn picture(meta: &Meta, files: &Files) -> Parsed<Texture> {
-    let beside = || files.find_image(files.folder(), &format!("{}.png", files.stem()));
-    let path = match &meta.image {
-        Some(name) => files.find_image(files.folder(), name).or_else(|fault| {
-            let path = beside().map_err(|_| fault.clone())?;
-            files.warn(format_args!("{fault}, so {} is used", path.display()));
-            Ok(path)
-        }),
-        None => beside(),
-    };
-    let path = path.map_err(|fault| fault.within("its picture"))?;
-    let texture = image::decode(&files.read(&path, limits::IMAGE_BYTES)?).map_err(|fault| fault.of(&path))?;
-    let (width, height) = (texture.width(), texture.height());
-    if let Some(Size { w: Whole(w), h: Whole(h) }) = meta.size
-        && (w, h) != (width, height)
-    {
-        files.warn(format_args!("it is for a picture of {w} by {h}, but {} is {width} by {height}", path.display()));
-    }
-    Ok(texture)
-}
-
-impl Frame {
-    fn cut(&self, texture: &Texture) -> Parsed<(Sprite, u32)> {
-        if self.rotated {
-            return Err(unsupported("it is stored rotated: export the sheet without rotation"));
+    let mut rgba = vec![0; size[0] as usize * size[1] as usize * 4];
+    for index in 0..count {
+        let [left, top] = corner(index).map(|at| at as usize);
+        let frame = file.frame(index).map_err(|fault| fault.within(format_args!("frame {index}")))?;
+        for (to, row) in rgba.chunks_exact_mut(size[0] as usize * 4).skip(top).zip(frame.chunks(width as usize * 4)) {
+            to[left * 4..][..row.len()].copy_from_slice(row);
         }
-        let Rectangle { x: Whole(x), y: Whole(y), w: Whole(w), h: Whole(h) } = self.frame;
-        let mut sprite = Sprite::new(texture.clone()).region([x, y, w, h]);
-        if let (Some(kept), Some(whole)) = (self.sprite_source_size, self.source_size) {
-            // Inner padding is counted in the rectangle on the sheet, but is no part of the frame.
-            let padding = w.saturating_sub(kept.w.0).min(h.saturating_sub(kept.h.0)) / 2;
-            let [w, h] = [w, h].map(|side| side - 2 * padding);
-            sprite.region = [x.saturating_add(padding), y.saturating_add(padding), w, h];
-            let trim = [kept.x, kept.y, whole.w, whole.h].map(|number| number.0);
-            sprite.trim = Some(trim).filter(|&trim| trim != [0, 0, w, h]);
-        }
-        let frame = (sprite, self.duration.map_or(USUAL_FRAME_MS, |duration| duration.0));
-        Sequence::new([frame.clone()], false)?;
-        Ok(frame)
     }
-}
-
-impl FrameTag {
-    fn check(self, frames: usize) -> Parsed<Tag> {
-        let (first, last) = (self.from.index(), self.to.index());
-        if first > last || last >= frames {
-            return Err(invalid(format_args!("it runs from frame {first} to {last}, and there are {frames}")));
-        }
-        let direction = self.direction.as_deref().unwrap_or("forward");
-        let (backwards, ping_pong) = match direction.to_lowercase().replace(['-', '_', ' '], "").as_str() {
-            "forward" => (false, false),
-            "reverse" => (true, false),
-            "pingpong" => (false, true),
-            "pingpongreverse" => (true, true),
-            _ => return Err(invalid(format_args!("its direction {} is not known", quote(direction)))),
-        };
-        Ok(Tag { name: self.name, first, last, backwards, ping_pong, passes: self.repeat.unwrap_or_default().0 })
-    }
-}
-
-impl<'de> Deserialize<'de> for Frames {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(FramesVisitor)
-    }
-}
-
-struct FramesVisitor;
-
-impl<'de> Visitor<'de> for FramesVisitor {
-    type Value = Frames;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("an array or an object of frames")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Frames, A::Error> {
-        std::iter::from_fn(|| array.next_element().transpose()).collect::<Result<_, _>>().map(Frames)
-    }
-
-    /// Keeps the file's order, and frames that share a name.
-    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Frames, A::Error> {
-        let mut named: Vec<(String, Frame)> =
-            std::iter::from_fn(|| object.next_entry().transpose()).collect::<Result<_, _>>()?;
-        if were_sorted_as_text(&named) {
-            named.sort_by_key(|(name, _)| name.len());
-        }
-        Ok(Frames(named.into_iter().map(|(_, frame)| frame).collect()))
-    }
-}
-
-/// A tool that sorts keys puts "run 10" before "run 2", which Aseprite never does.
-fn were_sorted_as_text(named: &[(String, Frame)]) -> bool {
-    fn around_number(name: &str) -> Option<(&str, &str)> {
-        let end = name.rfind(|letter: char| letter.is_ascii_digit())? + 1;
-        Some((name[..end].trim_end_matches(|letter: char| letter.is_ascii_digit()), &name[end..]))
-    }
-    named.is_sorted_by(|(a, _), (b, _)| a < b && around_number(a).is_some_and(|rest| Some(rest) == around_number(b)))
+    let texture = Texture::new(size[0], size[1], rgba)?;
+    let frames = file.sprite.frames.iter().enumerate().map(|(index, frame)| {
+        let [left, top] = corner(index);
+        (Sprite::new(texture.clone()).region([left, top, width, height]), frame.duration.max(1).into())
+    });
+    let tags = file.sprite.tags.iter().map(|tag| Tag {
+        name: tag.name.clone(),
+        first: usize::from(*tag.range.start()),
+        last: usize::from(*tag.range.end()).min(count - 1),
+        backwards: matches!(tag.direction, Reverse | PingPongReverse),
+        ping_pong: matches!(tag.direction, PingPong | PingPongReverse),
+        passes: tag.repeat.unwrap_or(0).into(),
+    });
+    let tags = tags.filter(|tag| tag.first <= tag.last).collect();
+    Ok(Sheet { tags, ..Sheet::new(path, texture.clone(), frames.collect()) })
 }

@@ -1,6 +1,8 @@
-//! Sprite sheets: a grid, or Aseprite's JSON.
+//! Sprite sheets: a grid, Aseprite's JSON, or its own file.
 
 mod aseprite;
+mod json;
+mod numbering;
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +10,7 @@ use flinders::{Sequence, Sprite, Texture};
 
 use crate::error::{Fault, Parsed, invalid};
 use crate::files::{Files, quote, read_main};
+use crate::image::Aseprite;
 use crate::{Error, Image, Source, limits};
 
 /// The frames of a sprite sheet, and the animations that it names.
@@ -31,6 +34,8 @@ pub struct Sheet {
     pub warnings: Vec<String>,
     path: PathBuf,
     tags: Vec<Tag>,
+    /// The index in `frames` of each frame that tags can reach, in the sprite's order.
+    timeline: Vec<usize>,
 }
 
 /// How to cut a picture into equal frames, which run left to right and then down.
@@ -52,6 +57,7 @@ const USUAL_FRAME_MS: u32 = 100;
 #[derive(Clone, Debug)]
 struct Tag {
     name: String,
+    /// Counted along the timeline.
     first: usize,
     last: usize,
     backwards: bool,
@@ -98,16 +104,31 @@ impl GridDef {
 }
 
 impl Sheet {
-    /// Reads Aseprite's JSON, and its picture, from the disk.
+    /// The extensions that such files have, in lower case.
+    pub const EXTENSIONS: &[&str] = &["json", "aseprite", "ase"];
+
+    /// Reads an Aseprite file, or Aseprite's JSON and its picture, from the disk.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read(&Source::disk(), path)
     }
 
-    /// Reads Aseprite's JSON, in its hash or its array form, and the picture that it names.
+    /// Reads an Aseprite file, or Aseprite's JSON in its hash or its array form and the picture that it names.
     pub fn read(source: &Source, path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let bytes = read_main(source, path, limits::LIST_BYTES)?;
-        aseprite::read(&bytes, Files::new(source, path)).map_err(|fault| fault.of(path))
+        let is_json = !matches!(crate::extension(path).as_str(), "aseprite" | "ase");
+        let bytes = read_main(source, path, if is_json { limits::LIST_BYTES } else { limits::IMAGE_BYTES })?;
+        let sheet = match Aseprite::starts(&bytes) {
+            true => aseprite::read(&bytes, path),
+            false if is_json => json::read(&bytes, Files::new(source, path)),
+            false => Err(invalid("it is not an Aseprite file")),
+        };
+        sheet.map_err(|fault| fault.of(path))
+    }
+
+    /// One with no tags, from one file.
+    fn new(path: &Path, texture: Texture, frames: Vec<(Sprite, u32)>) -> Self {
+        let (path, timeline) = (path.to_owned(), (0..frames.len()).collect());
+        Self { texture, frames, files: vec![path.clone()], warnings: Vec::new(), path, tags: Vec::new(), timeline }
     }
 
     /// Reads a picture and cuts it into a grid.
@@ -115,7 +136,7 @@ impl Sheet {
         let path = path.as_ref().to_owned();
         let texture = Image::read(source, &path)?.texture;
         let frames = grid.cut(&texture).map_err(|fault| fault.of(&path))?;
-        Ok(Self { texture, frames, files: vec![path.clone()], warnings: Vec::new(), path, tags: Vec::new() })
+        Ok(Self::new(&path, texture, frames))
     }
 
     /// The names of its animations, in the file's order.
@@ -132,7 +153,7 @@ impl Sheet {
     pub fn tag_sequence(&self, name: &str) -> Result<Sequence, Error> {
         let play = || {
             let tag = self.tags.iter().find(|tag| tag.name == name).ok_or_else(|| self.no_such_tag(name))?;
-            let frames = tag.order()?.into_iter().filter_map(|frame| self.frames.get(frame).cloned());
+            let frames = tag.order()?.into_iter().filter_map(|frame| self.frames.get(self.timeline[frame]).cloned());
             Ok(Sequence::new(frames, tag.passes == 0)?)
         };
         play().map_err(|fault: Fault| fault.of(&self.path))

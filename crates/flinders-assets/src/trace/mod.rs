@@ -20,7 +20,9 @@ const VERSION: u64 = 1;
 pub struct TraceAxes {
     /// Whether y and z are negated, for a [`y_down`](crate::Model::y_down) model that was stood upright. Default: no.
     pub turned: bool,
-    /// Added to positions after that, as a [`Model::offset`](crate::Model::offset) must be. Default: zero.
+    /// Whether +z is up, for a model that was [`stood_up`](crate::Model::stood_up). It applies last. Default: no.
+    pub z_up: bool,
+    /// Added to positions once they are `turned`, as a [`Model::offset`](crate::Model::offset) must be. Default: zero.
     pub offset: [f64; 3],
 }
 
@@ -52,9 +54,15 @@ fn write_flight(out: &mut dyn Write, flight: &Flight<'_>, axes: &TraceAxes) -> i
     } else {
         let (position, velocity) = (flight.precise_position(), flight.velocity());
         let sign = |axis: usize| if axes.turned && axis > 0 { -1.0 } else { 1.0 };
-        write_list(out, "position", &[0, 1, 2].map(|axis| position[axis] * f64::from(sign(axis)) + axes.offset[axis]))?;
-        // Adding zero leaves no -0.
-        write_list(out, "velocity", &[0, 1, 2].map(|axis| velocity[axis] * sign(axis) + 0.0))?;
+        let mut position = [0, 1, 2].map(|axis| position[axis] * f64::from(sign(axis)) + axes.offset[axis]);
+        // Adding zero, or taking from it, leaves no -0.
+        let mut velocity = [0, 1, 2].map(|axis| velocity[axis] * sign(axis) + 0.0);
+        if axes.z_up {
+            position = [position[0], 0.0 - position[2], position[1]];
+            velocity = [velocity[0], 0.0 - velocity[2], velocity[1]];
+        }
+        write_list(out, "position", &position)?;
+        write_list(out, "velocity", &velocity)?;
         write_list(out, "half_size", &flight.half_size())?;
     }
     let (life_ms, (frame, ms_left)) = (flight.life_ms().unwrap_or(0), flight.frame().unwrap_or((0, 0)));

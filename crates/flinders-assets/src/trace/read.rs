@@ -2,20 +2,18 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use flinders_text::DecodeError;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::VERSION;
 use crate::error::{Fault, Parsed, invalid, unsupported};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, text};
 
-/// Of one line, or of a whole trace in UTF-16 or UTF-32, which is decoded at once.
-const MOST_BYTES: u64 = 1 << 30;
-const PIECE_BYTES: u64 = 1 << 20;
+const LONGEST_LINE: u64 = 1 << 30;
 
 pub(super) struct Line {
     pub text: String,
@@ -35,34 +33,25 @@ struct Heading {
 pub(super) struct Reader<'a> {
     path: &'a Path,
     input: Box<dyn BufRead + 'a>,
-    is_wide: bool,
     decoded: VecDeque<String>,
     line_count: u64,
     step_count: i64,
 }
 
-fn unreadable(error: io::Error) -> Fault {
-    match error.kind() {
-        io::ErrorKind::NotFound => Fault::new(ErrorKind::Missing, "no such file"),
-        _ => Fault::new(ErrorKind::Io, format_args!("it cannot be read: {error}")),
-    }
-}
-
 impl<'a> Reader<'a> {
     /// Pipes are welcome, so that a run can be compared as it goes.
     pub(super) fn open(path: &'a Path) -> Result<Self, Error> {
-        Self::new(path, File::open(path).map_err(|error| unreadable(error).of(path))?)
+        Self::new(path, File::open(path).map_err(|error| Fault::from(error).of(path))?)
     }
 
-    pub(super) fn new(path: &'a Path, mut input: impl Read + 'a) -> Result<Self, Error> {
-        let mut head = Vec::new();
-        (&mut input).take(4).read_to_end(&mut head).map_err(|error| unreadable(error).of(path))?;
-        if head == [0; 4] {
-            return Err(invalid("it is not text").of(path));
+    pub(super) fn new(path: &'a Path, input: impl Read + 'a) -> Result<Self, Error> {
+        let utf8 = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(input);
+        let mut input = Box::new(BufReader::with_capacity(1 << 16, utf8));
+        // A file of zeros has no line end to stop at.
+        if input.fill_buf().is_ok_and(|start| start.starts_with(&[0])) {
+            return Err(invalid(format_args!("it is not text: {}", text::SAVE_AS_UTF8)).of(path));
         }
-        let is_wide = head.contains(&0);
-        let input = Box::new(BufReader::with_capacity(1 << 16, Cursor::new(head).chain(input)));
-        Ok(Self { path, input, is_wide, decoded: VecDeque::new(), line_count: 0, step_count: 0 })
+        Ok(Self { path, input, decoded: VecDeque::new(), line_count: 0, step_count: 0 })
     }
 
     /// The next line that is not blank.
@@ -83,42 +72,32 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn fields(&self, line: &Line) -> Result<Map<String, Value>, Error> {
-        serde_json::from_str(&line.text).map_err(|error| self.at(line.number, not_json(&error)))
+        serde_json::from_str(&line.text).map_err(|error| self.at(line.number, not_json(&line.text, &error)))
     }
 
     fn at(&self, number: u64, fault: Fault) -> Error {
         fault.within(format_args!("line {number}")).of(self.path)
     }
 
+    /// Up to the next LF, which is many lines if they end in CR.
     fn decode_more(&mut self) -> Parsed<bool> {
         let mut bytes = Vec::new();
-        loop {
-            let (start, mut piece) = (bytes.len(), (&mut self.input).take(PIECE_BYTES));
-            let count = if self.is_wide { piece.read_to_end(&mut bytes) } else { piece.read_until(b'\n', &mut bytes) };
-            let is_narrow_end = !self.is_wide && (bytes.ends_with(b"\n") || bytes[start..].contains(&0));
-            if count.map_err(unreadable)? == 0 || is_narrow_end {
-                break;
-            }
-            if bytes.len() as u64 > MOST_BYTES {
-                let what = if self.is_wide { "a trace that is not in UTF-8" } else { "a line" };
-                return Err(Fault::new(ErrorKind::TooLarge, format_args!("{what} may have at most 1 GiB")));
-            }
+        if (&mut self.input).take(LONGEST_LINE + 1).read_until(b'\n', &mut bytes)? as u64 > LONGEST_LINE {
+            return Err(Fault::new(ErrorKind::TooLarge, "a line may have at most 1 GiB"));
         }
-        let text = flinders_text::decode(&bytes).map_err(|mut error| {
-            if let DecodeError::Binary { line } | DecodeError::Damaged { line, .. } = &mut error {
-                *line += self.line_count as usize;
-            }
-            invalid(error)
-        })?;
-        self.decoded.extend(text.lines().map(str::to_owned));
+        self.decoded.extend(text::tidy(&String::from_utf8_lossy(&bytes)).lines().map(str::to_owned));
         Ok(!bytes.is_empty())
     }
 
     fn line(&mut self, text: String) -> Parsed<Line> {
+        text::check(&text)?;
+        if text.contains('\0') {
+            return Err(invalid(format_args!("it holds a zero byte: {} text", text::SAVE_AS_UTF8)));
+        }
         if !text.trim_start().starts_with('{') {
             return Err(invalid("it is not a JSON object, as each line of a trace must be"));
         }
-        let heading: Heading = serde_json::from_str(&text).map_err(|error| not_json(&error))?;
+        let heading: Heading = serde_json::from_str(&text).map_err(|error| not_json(&text, &error))?;
         if let Some(version) = heading.version.and_then(|version| version.as_u64()).filter(|&found| found > VERSION) {
             return Err(unsupported(format_args!(
                 "it is a trace of version {version}, and this release reads up to version {VERSION}: update Flinders"
@@ -134,7 +113,10 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn not_json(error: &serde_json::Error) -> Fault {
+fn not_json(text: &str, error: &serde_json::Error) -> Fault {
+    if let Some(cause) = crate::json::lookalike(text, error) {
+        return invalid(format_args!("its JSON is wrong: {cause}"));
+    }
     if error.is_eof() {
         return invalid("its JSON is cut short");
     }

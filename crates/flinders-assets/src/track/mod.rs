@@ -8,7 +8,7 @@ mod pod;
 use std::path::{Path, PathBuf};
 
 use flinders::Mesh;
-use flinders::track::{Track, TrackDef, Up};
+use flinders::track::{Problem, Track, TrackDef, Up};
 
 use crate::{Error, ErrorKind, Model, Source, authored};
 
@@ -29,7 +29,7 @@ pub enum Difficulty {
     Hard,
 }
 
-/// Which of a POD circuit's six path graphs to read. Other formats have only one.
+/// How to read a track: which way is up, and which of a POD circuit's six path graphs. Other formats have only one.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct CircuitDef {
@@ -37,6 +37,8 @@ pub struct CircuitDef {
     pub reverse: bool,
     /// Default: easy.
     pub difficulty: Difficulty,
+    /// Which axis of a model is height. Default: y, unless the path varies far less along z.
+    pub up: Option<Up>,
 }
 
 impl CircuitDef {
@@ -96,11 +98,21 @@ impl TrackFile {
     /// Whether a file has one of the [`EXTENSIONS`](Self::EXTENSIONS), or is text in a `.txt`, or is TOML
     /// with a `track`, `node` or `link` at its top.
     pub fn is_track(source: &Source, path: impl AsRef<Path>) -> bool {
-        match flinders_text::extension(&path).as_str() {
+        match crate::extension(&path).as_str() {
             "toml" => source.read_text(path, MOST_BYTES).is_ok_and(|text| authored::is_track(&text)),
             "txt" => source.read_text(path, MOST_BYTES).is_ok(),
             other => Self::EXTENSIONS.contains(&other),
         }
+    }
+
+    /// Whether its path is a road. Lines that start over none of a model's faces are only a part of that model.
+    pub fn is_on_ground(&self) -> bool {
+        !self.track.problems().iter().any(|problem| matches!(problem, Problem::NoGround { .. }))
+    }
+
+    /// The JSON Schema of tracks in TOML, for editors.
+    pub fn schema() -> String {
+        authored::track_schema()
     }
 
     /// Reads a track from the disk.
@@ -112,7 +124,7 @@ impl TrackFile {
     pub fn read(source: &Source, path: impl AsRef<Path>, options: &CircuitDef) -> Result<Self, Error> {
         let (path, mut draft) = (path.as_ref(), Draft::default());
         let invalid = |cause| Error::new(path, ErrorKind::Invalid, cause);
-        let extension = flinders_text::extension(path);
+        let extension = crate::extension(path);
         match extension.as_str() {
             "csv" | "tsv" | "txt" => {
                 draft.def = csv::read(&source.read_text(path, MOST_BYTES)?, &mut draft.notes).map_err(invalid)?;
@@ -124,7 +136,7 @@ impl TrackFile {
                 (draft.def, draft.stated_lap) = (def, Some(lap));
             }
             "toml" => draft.read_toml(source, path)?,
-            other if Model::EXTENSIONS.contains(&other) => draft.read_model(source, path)?,
+            other if Model::EXTENSIONS.contains(&other) => draft.read_model(source, path, options.up)?,
             _ => {
                 let cause = "it is not a track: give a centre line in CSV, a model with lines, TOML, or a .BL3 or .BL4";
                 return Err(source.read(path, MOST_BYTES).err().unwrap_or(Error::new(
@@ -134,7 +146,7 @@ impl TrackFile {
                 )));
             }
         }
-        if *options != CircuitDef::default() && draft.stated_lap.is_none() {
+        if (options.reverse || options.difficulty != Difficulty::default()) && draft.stated_lap.is_none() {
             draft.notes.push("only POD circuits have directions and difficulties to choose from".into());
         }
         draft.finish(path)

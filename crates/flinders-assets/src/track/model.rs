@@ -11,7 +11,7 @@ use crate::{Error, ErrorKind, Lines, Model, Source};
 const WIDEST_SHARE: f64 = 1.0 / 40.0;
 
 impl Draft {
-    pub(super) fn read_model(&mut self, source: &Source, path: &Path) -> Result<(), Error> {
+    pub(super) fn read_model(&mut self, source: &Source, path: &Path, up: Option<Up>) -> Result<(), Error> {
         let segments = Lines::read(source, path)?.segments;
         if segments.is_empty() {
             let cause = "it has no lines to be the path: export its loose edges too";
@@ -20,8 +20,8 @@ impl Draft {
         refuse_past(path, segments.len(), Track::MAX_POINTS, "line segments")?;
         let paths =
             edges::chain(&segments, &mut self.notes).map_err(|cause| Error::new(path, ErrorKind::Invalid, cause))?;
-        self.def = paths.up(likely_up(segments.iter().flatten().copied(), Up::Y));
-        if self.def.up == Up::Z {
+        self.def = paths.up(up.unwrap_or_else(|| likely_up(segments.iter().flatten().copied(), Up::Y)));
+        if self.def.up == Up::Z && up.is_none() {
             self.notes.push("z is taken to be height, as it varies far less than y".into());
         }
         match Model::read(source, path) {
@@ -36,7 +36,8 @@ impl Draft {
     }
 
     /// Puts a face for each triangle before the others: ground up to 60 degrees, and wall beyond.
-    pub(super) fn add_ground(&mut self, model: Model, path: &Path) -> Result<(), Error> {
+    pub(super) fn add_ground(&mut self, mut model: Model, path: &Path) -> Result<(), Error> {
+        model.mesh = model.shown().map_err(|error| Error::new(path, ErrorKind::Invalid, error))?;
         refuse_past(path, model.mesh.triangles().len(), Track::MAX_FACES, "triangles")?;
         let height = if self.def.up == Up::Y { 1 } else { 2 };
         let faces = model.mesh.triangles().iter().map(|triangle| {

@@ -3,17 +3,17 @@
 use flinders::{DrawList, DrawMesh, DrawSprite, Mesh, Sprite, Texture, Transform};
 use flinders_assets::{Bake, mesh_to_glb, wooden_crate};
 use glam::{Affine3A, Quat, Vec3, Vec4};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const CORNERS: [[f32; 3]; 3] = [[1.0, 0.0, 0.0], [2.0, 0.0, 0.0], [1.0, 1.0, 0.5]];
 
-struct Glb {
-    json: Value,
+pub(crate) struct Glb {
+    pub json: Value,
     buffer: Vec<u8>,
 }
 
 impl Glb {
-    fn new(bytes: &[u8]) -> Self {
+    pub(crate) fn new(bytes: &[u8]) -> Self {
         let word = |at: usize| u32::from_le_bytes(bytes[at..at + 4].try_into().unwrap()) as usize;
         assert_eq!(word(8), bytes.len());
         Self {
@@ -22,11 +22,11 @@ impl Glb {
         }
     }
 
-    fn entry(&self, list: &str, index: &Value) -> &Value {
+    pub(crate) fn entry(&self, list: &str, index: &Value) -> &Value {
         &self.json[list][index.as_u64().unwrap() as usize]
     }
 
-    fn floats(&self, accessor: &Value) -> Vec<Vec4> {
+    pub(crate) fn floats(&self, accessor: &Value) -> Vec<Vec4> {
         let accessor = self.entry("accessors", accessor);
         let number = |value: &Value| value.as_u64().unwrap() as usize;
         let start =
@@ -36,6 +36,12 @@ impl Glb {
         values
             .map(|value| Vec4::from_array([0, 1, 2, 3].map(|at| value.get(at).map_or(0.0, |b| f32::from_le_bytes(*b)))))
             .collect()
+    }
+
+    pub(crate) fn view(&self, index: &Value) -> &[u8] {
+        let [start, length] = ["byteOffset", "byteLength"]
+            .map(|field| self.entry("bufferViews", index)[field].as_u64().unwrap() as usize);
+        &self.buffer[start..][..length]
     }
 
     fn keys(&self, node: usize, path: &str) -> Option<(Vec<Vec4>, Vec<Vec4>)> {
@@ -106,9 +112,12 @@ fn a_mirrored_uneven_piece_tumbles_as_it_was_drawn() {
 }
 
 #[test]
-fn steady_motion_and_rest_need_no_keys() {
+fn steady_motion_and_rest_need_no_keys_but_the_last() {
     let glb = bake(300, |time, list| list.meshes.push(triangle(Transform::at([time.min(1.0), 0.0, 0.0]))));
-    assert_eq!(glb.keys(0, "translation").unwrap().0.iter().map(|time| time.x).collect::<Vec<_>>(), [0.0, 1.0]);
+    assert_eq!(
+        glb.keys(0, "translation").unwrap().0.iter().map(|time| time.x).collect::<Vec<_>>(),
+        [0.0, 1.0, 299.0 / 60.0]
+    );
     assert_eq!(glb.json["animations"][0]["channels"].as_array().unwrap().len(), 1);
 }
 
@@ -122,6 +131,11 @@ fn pieces_are_followed_by_identity_and_have_no_size_while_absent() {
     });
     let size = |node, time| glb.points(node, time)[0].distance(glb.points(node, time)[1]).round();
     assert_eq!([0.0, 0.24, 0.25, 0.49, 0.5, 0.9].map(|time| size(1, time)), [0.0, 0.0, 1.0, 1.0, 0.0, 0.0]);
+    assert_eq!(
+        [0, 1].map(|node| &glb.json["nodes"][node]["scale"]),
+        [&Value::Null, &json!([0.0, 0.0, 0.0])],
+        "before it plays"
+    );
     assert!(glb.points(0, 0.3)[0].distance(CORNERS[0].into()) < 1e-6);
 }
 

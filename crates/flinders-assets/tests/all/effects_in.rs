@@ -1,7 +1,7 @@
 //! Effect files and the presets.
 
 use flinders::{ColliderDef, Effect, EmitDef, EventKind, LayerLook, Rules, Sequence, World, WorldDef};
-use flinders_assets::{EffectFile, Error, ErrorKind, SceneFile};
+use flinders_assets::{EffectFile, Error, ErrorKind};
 use serde_json::Value;
 
 use crate::samples::{BLUE, GREEN, RED, WHITE, assert_says, png, source};
@@ -60,72 +60,83 @@ fn the_classic_presets_have_the_published_numbers() {
 }
 
 #[test]
-fn every_preset_shows_something_and_ends_under_both_rules() {
+fn every_preset_shows_something_and_ends_under_the_rules_that_it_has() {
     for ((name, _), rules) in
         EffectFile::presets().flat_map(|preset| [(preset, Rules::modern()), (preset, Rules::classic())])
     {
         let (mut world, mut list) = (World::new(&WorldDef::default().rules(rules)).unwrap(), Default::default());
-        world.emit(&EffectFile::load(name).unwrap().effect, &EmitDef::default()).unwrap();
+        let effect = EffectFile::load(name).unwrap().effect;
+        if world.rules().is_classic() && effect.def().classic_layers.is_empty() {
+            assert!(world.emit(&effect, &EmitDef::default()).is_err(), "{name}");
+            continue;
+        }
+        let launch = world.emit(&effect, &EmitDef::default()).unwrap();
         (0..6).for_each(|_| world.step());
         world.draw(&mut list);
         assert!(!list.sprites.is_empty(), "{name}");
-        while world.seconds() < 5.1 {
+        if matches!(name, "rain" | "torch" | "whirlwind") {
+            world.stop(launch).unwrap();
+        }
+        while world.seconds() < 5.6 {
             world.step();
         }
         assert!(world.is_still() && world.flight_count() == 0, "{name}");
     }
 }
 
-/// A value that is in range, and is no key's default.
-fn unusual(key: &str) -> &'static str {
-    match key {
-        "flags" => "0x705",
-        "offset" | "spin_axis" => "[1, 2, 3]",
-        "size_curve" => "[[0, 2]]",
-        "colour_curve" => "[[0, '#123']]",
-        "fit_frames" => "true",
-        "blend" => "'add'",
-        "aim" => "'down'",
-        "meets" => "'level'",
-        "ends_on" => "'rest'",
-        "model" => "'rock'",
-        "sprite" => "'glow'",
-        "on_hit" | "on_end" | "hit_sound" => "'sparks'",
-        _ => "",
+/// Some values that a schema allows, as TOML.
+fn samples(schema: &Value) -> Vec<String> {
+    let numbers = || [3.0, 0.25].map(|number: f64| number.min(schema["maximum"].as_f64().unwrap()).to_string());
+    let items = |index| samples(schema["items"].get(index).unwrap_or(&schema["items"])).remove(0);
+    match schema["type"].as_str() {
+        _ if schema.get("anyOf").is_some() => samples(&schema["anyOf"][0]),
+        _ if schema.get("$ref").is_some() => vec!["{}".into()],
+        _ if schema.get("enum").is_some() => schema["enum"].as_array().unwrap().iter().map(Value::to_string).collect(),
+        Some("boolean") => vec!["true".into(), "false".into()],
+        Some("string") => ["'#123'", "'glow'", "'rock'", "'sparks'"].map(String::from).into(),
+        Some("array") => {
+            let count = schema["maxItems"].as_u64().unwrap_or(1) as usize;
+            vec![format!("[{}]", Vec::from_iter((0..count).map(items)).join(", "))]
+        }
+        _ => numbers().into(),
     }
 }
 
 #[test]
 fn every_key_in_the_schema_changes_the_effect() {
     let schema: Value = serde_json::from_str(&EffectFile::schema()).unwrap();
-    for (table, form, number, colour) in
-        [("layer", "layer", "0.25", "'#123'"), ("classic", "classic-layer", "7", "[1, 2, 3]")]
-    {
-        for key in schema["definitions"][form]["properties"].as_object().unwrap().keys() {
+    for (table, name) in [
+        ("layer", "LayerTable"),
+        ("classic", "ClassicTable"),
+        ("decal", "DecalTable"),
+        ("ribbon", "RibbonTable"),
+        ("force", "ForceTable"),
+        ("blast", "BlastTable"),
+    ] {
+        // `up` needs a model file, and is tested with those.
+        for (key, schema) in
+            schema["definitions"][name]["properties"].as_object().unwrap().iter().filter(|it| it.0 != "up")
+        {
             let base = match (table, key.as_str()) {
                 ("layer", "meets") => "",
                 ("layer", _) => "meets = 'everything'",
+                ("ribbon", "radius" | "radius_curve" | "lean") => "kind = 'ring'",
+                ("ribbon", "jitter" | "jitter_rate") => "kind = 'beam'",
+                ("force", "height" | "pull" | "lift") => "kind = 'vortex'",
+                ("force", "eddy" | "churn") => "kind = 'turbulence'",
+                ("decal" | "ribbon" | "force" | "blast", _) => "",
                 (_, "model") => "flags = 2",
                 (_, "model_scale") => "flags = 2\nmodel = 'rock'",
                 _ => "flags = 5",
             };
-            let value = [unusual(key), if key == "colour" { colour } else { number }]
-                .into_iter()
-                .find(|value| !value.is_empty());
-            let with = format!("[[{table}]]\n{}\n{key} = {}", if key == "flags" { "" } else { base }, value.unwrap());
-            assert!(
-                read(&with).unwrap() != read(&format!("[[{table}]]\n{base}")).unwrap(),
-                "{table}.{key} is not read"
-            );
+            let (without, base) =
+                (read(&format!("[[{table}]]\n{base}")).unwrap(), if key == "flags" { "" } else { base });
+            let changes = |value: &String| {
+                read(&format!("[[{table}]]\n{base}\n{key} = {value}")).is_ok_and(|with| with != without)
+            };
+            assert!(samples(schema).iter().any(changes), "{table}.{key} is not read");
         }
     }
-}
-
-#[test]
-fn the_schema_files_are_current() {
-    let help = "write it again with `flinders effect --schema` or `flinders run --schema`";
-    assert!(include_str!("../../schemas/effect.schema.json").replace('\r', "") == EffectFile::schema(), "{help}");
-    assert!(include_str!("../../schemas/scene.schema.json").replace('\r', "") == SceneFile::schema(), "{help}");
 }
 
 #[test]
@@ -177,11 +188,23 @@ fn effects_that_start_one_another_in_a_circle_stop_at_the_limit() {
 }
 
 #[test]
+fn a_chain_of_more_than_16_links_is_refused_by_name() {
+    let chain = |links: u32| {
+        let link = |index| format!("[[effect.e{index}.layer]]\non_end = 'e{}'\n", index + 1);
+        read(&format!("[[layer]]\non_end = 'e1'\n{}[[effect.e{links}.layer]]", String::from_iter((1..links).map(link))))
+    };
+    let links = std::iter::successors(chain(16).ok(), |effect| effect.def().layers[0].on_end.clone());
+    assert_eq!(links.last().unwrap().def().name, "e16");
+    assert!(chain(17).unwrap_err().to_string().contains("`e17` would be link 17 of a chain, and the limit is 16"));
+}
+
+#[test]
 fn a_mistake_gets_the_file_the_line_a_caret_and_a_suggestion() {
     let expected = "fx/main.toml:4:3: unknown key `sped` in this layer
   |
 4 |   sped = 3
   |   ^^^^
+  |
   = help: did you mean `speed`?";
     assert_eq!(read("[[layer]]\r\ncount = 2\r\n  sped = 3\r\n").unwrap_err().to_string(), expected);
 

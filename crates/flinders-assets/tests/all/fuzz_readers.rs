@@ -54,7 +54,7 @@ fn damage_value(value: &mut Value, stream: &mut Stream) {
 
 fn read_anything(source: &Source, path: &str) -> Result<(), Error> {
     match path {
-        "a.json" => Sheet::read(source, path)?.tag_sequence("t").map(drop),
+        "a.json" | "a.ase" => Sheet::read(source, path)?.tag_sequence("t").map(drop),
         "picture" => Image::read(source, path).map(drop),
         _ => Lines::read(source, path).map(drop).and(Model::read(source, path).map(drop)),
     }
@@ -142,6 +142,7 @@ fn pictures() {
 
 #[test]
 fn sheets() {
+    fuzz("a.ase", "a.ase", |stream| damage(&crate::aseprite_in::sprite(), stream));
     fuzz("a.json", "a.json", |stream| damage(SHEET.as_bytes(), stream));
     fuzz("a.json", "a.json", |stream| {
         let mut sheet: Value = serde_json::from_str(SHEET).unwrap();

@@ -1,4 +1,4 @@
-use flinders::{Blend, Material};
+use flinders::{Blend, Glow, Material};
 use flinders_assets::{ErrorKind, Lines};
 use serde_json::{Value, json};
 
@@ -124,7 +124,7 @@ fn the_texture_takes_its_own_uv_set_and_transform_and_keeps_its_bytes() {
         json!({ "index": 0, "texCoord": 1, "extensions": { "KHR_texture_transform": transform } });
     let model = gltf.read().unwrap();
     assert_eq!(model.mesh.vertex(0).uv, [0.25, 0.5]);
-    assert_eq!(*model.encoded_textures[&model.mesh.materials()[0].texture.as_ref().unwrap().key()], picture);
+    assert_eq!(model.mesh.materials()[0].texture.as_ref().unwrap().file(), Some(&picture[..]));
     assert_eq!(model.warnings, [""; 0]);
 }
 
@@ -134,7 +134,9 @@ fn materials_come_down_to_one_srgb_colour() {
         let mut gltf = Gltf::triangle();
         gltf.primitive()["material"] = 0.into();
         gltf.json["materials"] = json!([material]);
-        gltf.read().unwrap().mesh.materials()[0].clone()
+        let mut material = gltf.read().unwrap().mesh.materials()[0].clone();
+        material.source = None;
+        material
     };
     let base = |colour: [f32; 4]| json!({ "baseColorFactor": colour });
     let plain = Material::default;
@@ -151,8 +153,52 @@ fn materials_come_down_to_one_srgb_colour() {
         plain().colour(RED).unlit(true)
     );
     assert_eq!(read(json!({ "extensions": { "KHR_materials_unlit": {} } })), plain().unlit(true));
+    let strength = json!({ "KHR_materials_emissive_strength": { "emissiveStrength": 4 } });
+    assert_eq!(
+        read(json!({ "emissiveFactor": [0.125, 1, 0], "extensions": strength })),
+        plain().glow(Glow::new([188, 255, 0]))
+    );
+    let unlit = json!({ "KHR_materials_unlit": {} });
+    assert_eq!(read(json!({ "emissiveFactor": [1, 0, 0], "extensions": unlit })), plain().unlit(true));
     let glass = read(json!({ "extensions": { "KHR_materials_transmission": { "transmissionFactor": 1 } } }));
     assert!(glass.blend == Blend::Alpha && (1..128).contains(&glass.colour[3]));
+}
+
+#[test]
+fn a_glow_keeps_the_cut_out_and_its_own_map() {
+    let (mut gltf, picture) = (Gltf::triangle(), png(2, &[RED, [0; 4]]));
+    let view = gltf.view(&picture);
+    gltf.texture(json!({ "bufferView": view }));
+    let material = &mut gltf.json["materials"][0];
+    material["pbrMetallicRoughness"]["baseColorFactor"] = json!([0, 0, 0, 1]);
+    (material["emissiveFactor"], material["alphaMode"]) = (json!([0, 1, 0]), json!("MASK"));
+    let cut_out = gltf.read().unwrap().mesh.materials()[0].clone();
+    assert_eq!((cut_out.blend, cut_out.texture.unwrap().rgba()[7]), (Blend::Mask, 0));
+    assert_eq!(cut_out.glow, Some(Glow::new([0, 255, 0])));
+
+    gltf.attribute("TEXCOORD_1", &[[0.25, 0.5]; 3]);
+    gltf.json["materials"][0]["emissiveTexture"] = json!({ "index": 0, "texCoord": 1 });
+    let mesh = gltf.read().unwrap().mesh;
+    let glow = mesh.materials()[0].glow.clone().unwrap();
+    assert_eq!((glow.texture.unwrap().width(), glow.uses_second_uv, mesh.vertex(1).second_uv), (2, true, [0.25, 0.5]));
+}
+
+#[test]
+fn what_a_viewer_would_not_show_counts_for_nothing() {
+    let mut gltf = Gltf::triangle();
+    let scales = gltf.floats(&[[0.0; 3]]);
+    let visible = |visible: bool| json!({ "KHR_node_visibility": { "visible": visible } });
+    (gltf.json["extensionsRequired"], gltf.json["scenes"][0]["nodes"]) =
+        (json!(["KHR_node_visibility"]), json!([0, 1, 3, 4]));
+    gltf.json["nodes"] = json!([
+        { "mesh": 0, "extensions": visible(true) },
+        { "mesh": 0, "translation": [9, 0, 0], "children": [2], "extensions": visible(false) },
+        { "mesh": 0, "extensions": visible(true) },
+        { "mesh": 0, "translation": [9, 0, 0], "scale": [0, 0, 0] },
+        { "mesh": 0, "translation": [9, 0, 0], "extensions": { "EXT_mesh_gpu_instancing": { "attributes": { "SCALE": scales } } } },
+    ]);
+    let mesh = gltf.read().unwrap().mesh;
+    assert_eq!((mesh.face_count(), mesh.bounds()[1]), (1, [2.0, 1.0, 0.0]));
 }
 
 #[test]

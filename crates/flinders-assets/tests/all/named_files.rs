@@ -24,7 +24,7 @@ fn a_texture_is_found_however_its_path_is_spelt() {
         ".\\Textures\\\\Old Wood é.png",
         "TEXTURES/old wood É.PNG",
         "C:\\Users\\someone\\project\\textures\\Old Wood é.png",
-        "file:///home/someone/art/Old%20Wood%20%E9.png",
+        "file:///home/someone/art/Old%20Wood%20%C3%A9.png",
         "../../elsewhere/Old Wood é.png",
     ];
     for uri in spellings {
@@ -69,4 +69,22 @@ fn files_that_are_named_but_not_read_count_as_inputs() {
     gltf.json["images"] = json!([{ "uri": "normals.png" }]);
     let model = model(&[("a.glb", &gltf.glb()), ("normals.png", b"never decoded")]).unwrap();
     assert_eq!((model.files, model.warnings), (["a.glb", "normals.png"].map(PathBuf::from).to_vec(), vec![]));
+}
+
+#[test]
+fn a_picture_is_found_in_a_folder_beside_the_models() {
+    let picture = png(1, &[RED]);
+    let cases = [
+        ("wood.png", "game/image/wood.png", 0),
+        ("C:/work/Art/wood.png", "game/art/Wood.png", 0),
+        ("wood.png", "game/gfx/wood.png", 1),
+        ("wood.png", "game/models/skins/wood.png", 1),
+    ];
+    for (uri, path, warnings) in cases {
+        let model = model(&[("game/models/a.glb", &naming(uri)), (path, &picture)]).unwrap();
+        assert_eq!(model.mesh.materials()[0].texture.as_ref().unwrap().rgba(), RED, "{path}");
+        assert_eq!(model.warnings.len(), warnings, "{path}");
+    }
+    let anothers = [("truck/a.glb", &naming("wood.png")[..]), ("brick/b.obj", b""), ("brick/wood.png", &picture)];
+    assert_says(&model(&anothers).unwrap().warnings[0], "was not found");
 }

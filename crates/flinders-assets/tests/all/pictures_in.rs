@@ -16,7 +16,8 @@ pub(crate) fn quartered() -> [Vec<u8>; 5] {
         [&start, &[0, 0, 0, 0, 2, 0, 2, 0, bits, layout][..], data].concat()
     };
     let bmp = |bits: u32, coding: u32, palette: &[u32], data: &[u8]| {
-        let header = words(&[0, 0, 54 + 4 * palette.len() as u32, 40, 2, 2, 1 | bits << 16, coding, 0, 0, 0, 0, 0]);
+        let (start, colours) = (54 + 4 * palette.len() as u32, if bits <= 8 { palette.len() as u32 } else { 0 });
+        let header = words(&[0, 0, start, 40, 2, 2, 1 | bits << 16, coding, 0, 0, 0, colours, 0]);
         [b"BM", &header[..], &words(palette), data].concat()
     };
     let indexed = [halves(&[0x7C00, 0x3E0, 0x1F, 0x7FFF]), vec![0x80, 0, 2, 1, 2, 3]].concat();
@@ -32,6 +33,14 @@ pub(crate) fn quartered() -> [Vec<u8>; 5] {
 #[test]
 fn tga_and_bmp_come_out_the_right_way_up() {
     quartered().iter().for_each(|bytes| assert_eq!(pixels(bytes), [RED, GREEN, BLUE, WHITE]));
+}
+
+#[test]
+fn alpha_is_read_as_paint_programs_mean_it() {
+    let header = words(&[0, 0, 54, 40, 1, 2, 1 | 32 << 16, 0, 0, 0, 0, 0, 0]);
+    let bmp = [b"BM", &header[..], &words(&[0x4000_00FF, 0xFFFF_0000])].concat();
+    assert_eq!(pixels(&bmp), [RED, [0, 0, 255, 64]]);
+    assert_eq!(pixels(&[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 24, 8, 0, 0, 255]), [RED]);
 }
 
 #[test]

@@ -58,6 +58,13 @@ fn standing(game: &Game) -> Vec<bool> {
 }
 
 #[test]
+fn a_trigger_that_repeats_faster_than_the_steps_fires_for_each_repeat() {
+    let mut game = game("[[trigger]]\non = 'time'\nevery = 0.005\nsound = 'tick'");
+    // The last step starts at one second.
+    assert_eq!(play(&mut game, Input::default(), 61).len(), 201);
+}
+
+#[test]
 fn one_click_shatters_fires_and_sounds_together() {
     let body = format!("{CUBE}trigger = {{ on = 'click', shatter = true, effects = 'explosion', sound = 'crack' }}");
     for mut game in under_both_rules(&body) {
@@ -178,7 +185,7 @@ fn the_toybox_plays_every_combination_under_both_rules() {
             round.step(None).unwrap();
             cues.extend(round.game().world().events().filter_map(cue).map(|(cue, _)| cue));
         }
-        cues.retain(|cue| cue != "tink" && cue != "clatter");
+        cues.retain(|cue| cue != "tink" && cue != "clatter" && !cue.starts_with("wood-"));
         assert_eq!(cues.join(" "), "crack squeak crunch explosion crunch pop splat flame explosion explosion");
         let left = round.game().objects().filter(|object| object.is_standing).map(|object| object.prop.name.as_str());
         assert_eq!(Vec::from_iter(left), ["cannon", "dragon"]);
@@ -194,7 +201,7 @@ fn the_pie_leaves_a_stain_on_the_wall() {
     let mut list = DrawList::default();
     round.draw(&mut list);
     let is_on_wall = |[x, y, z]: [f32; 3]| (x + 3.8).hypot(z + 2.6) < 1.0 && (0.7..2.0).contains(&y);
-    assert!(list.sprites.iter().any(|sprite| is_on_wall(sprite.position) && sprite.half_size[0] > 0.5));
+    assert!(list.decals.iter().any(|decal| is_on_wall(decal.transform.translation)));
 }
 
 #[test]

@@ -74,3 +74,43 @@ fn a_grid_runs_across_and_then_down() {
             .all(Result::is_err)
     );
 }
+
+#[test]
+fn tags_count_the_sprites_frames_whichever_were_exported() {
+    let tags = json!([{ "name": "flash", "from": 0, "to": 2 }, { "name": "smoke", "from": 3, "to": 5 }]);
+    type Frames = &'static [u32];
+    let cases: [(&str, Frames, Frames, Frames); 9] = [
+        ("fx {}.aseprite", &[0, 1, 3, 4, 5, 6, 7], &[0, 1], &[2, 3, 4]),
+        ("fx {}.aseprite", &[1, 2, 3, 4, 5, 6], &[0, 1], &[2, 3, 4]),
+        ("fx {}.ase", &[0, 1, 2, 3], &[0, 1, 2], &[3]),
+        ("fx2 {}.aseprite", &[4, 5], &[], &[0, 1]),
+        ("fx #smoke {}.aseprite", &[0, 2], &[], &[0, 1]),
+        ("{}", &[0, 2, 3, 5], &[0, 1], &[2, 3]),
+        ("fx_{}.png", &[1, 2, 3, 4, 5, 6], &[0, 1, 2], &[3, 4, 5]),
+        ("fx_{}.png", &[1, 2, 4, 5, 6], &[0, 1], &[2, 3, 4]),
+        ("fx_{}.png", &[0, 1, 2, 0, 1, 2], &[0, 1, 2], &[3, 4, 5]),
+    ];
+    for (pattern, numbers, flash, smoke) in cases {
+        let named = numbers.iter().zip(0..).map(|(number, x)| {
+            let mut frame = frame(x);
+            frame["filename"] = pattern.replace("{}", &number.to_string()).into();
+            frame
+        });
+        let sheet = read(named.collect(), tags.clone()).unwrap();
+        let played = |tag| sheet.tag_sequence(tag).map_or(vec![], |sequence| lefts(sequence.frames()));
+        assert_eq!([played("flash"), played("smoke")], [flash, smoke], "{pattern} {numbers:?}");
+        assert_eq!(sheet.warnings.len(), usize::from(flash.is_empty()));
+    }
+}
+
+#[test]
+fn a_rotated_frame_is_turned_back() {
+    // Upright, its rows are 1 2 3 and 4 5 6.
+    let stored = [0, 4, 1, 0, 0, 0, 5, 2, 0, 0, 0, 6, 3, 0, 0].map(|level| [level; 4]);
+    let text = json!({ "frames": [{ "frame": { "x": 1, "y": 0, "w": 3, "h": 2 }, "rotated": true }] }).to_string();
+    let sheet = Sheet::read(&source(&[("s.json", text.as_bytes()), ("s.png", &png(5, &stored))]), "s.json").unwrap();
+    let flinders::Sprite { texture, region: [left, top, width, height], .. } = &sheet.frames[0].0;
+    let level = |x, y| texture.rgba()[((top + y) * texture.width() + left + x) as usize * 4];
+    let rows = Vec::from_iter((0..*height).map(|y| Vec::from_iter((0..*width).map(|x| level(x, y)))));
+    assert_eq!(rows, [[1, 2, 3], [4, 5, 6]]);
+}

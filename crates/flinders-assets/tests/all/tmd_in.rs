@@ -97,3 +97,60 @@ fn faults_name_the_primitive() {
     assert_says(read((0, 0x20, &[0, 0, 0, 0, 1, 4])), "object 0: primitive 1: vertex 4 does not exist");
     assert_says(read((0, 0x28, &[0, 0])), "it has 1 words, but its mode 0x28 needs 4");
 }
+
+/// What shows at each corner of a model's first face, before any light.
+fn shown(files: &[(&str, &[u8])]) -> Vec<[u8; 3]> {
+    let model = model(files).unwrap();
+    assert_eq!(model.warnings, [""; 0]);
+    let texture = model.mesh.materials()[0].texture.clone().unwrap();
+    let at_corner = |vertex: flinders::Vertex| {
+        let (x, y) = (vertex.uv[0] * texture.width() as f32, vertex.uv[1] * texture.height() as f32);
+        let texel = &texture.rgba()[(y as usize * texture.width() as usize + x as usize) * 4..];
+        [0, 1, 2].map(|channel| (u32::from(texel[channel]) * u32::from(vertex.colour[channel]) / 255) as u8)
+    };
+    model.mesh.vertices().map(at_corner).collect()
+}
+
+#[test]
+fn a_tim_is_a_block_of_video_memory_whatever_it_says_it_holds() {
+    let (pixels, palette) = (&[322, 256, 1, 1, 0x1110][..], &[16, 481, 2, 1, 0x7C00, 0x1F][..]);
+    let mut dump = [&[0, 256, 512, 256][..], &[0; 512 * 256]].concat();
+    (dump[4 + 322], dump[4 + 225 * 512 + 16], dump[4 + 225 * 512 + 17]) = (0x1110, 0x7C00, 0x1F);
+    let pairs = [
+        [tim(0, &[pixels]), tim(8, &[palette])],
+        [tim(2, &[pixels]), tim(9, &[palette, &[0; 4]])],
+        [tim(4, &[pixels]), tim(2, &[palette])],
+        [[tim(8, &[palette]), tim(1, &[pixels])].concat(), tim(2, &[&[0, 0, 1, 1, 9]])],
+        [tim(2, &[&dump]), tim(2, &[&[0, 0, 1, 1, 9]])],
+    ];
+    let triangle = tmd(&[FLAT_TEXTURED]);
+    for (index, [first, second]) in pairs.iter().enumerate() {
+        for [one, other] in [["m/b.tim", "m/c.tim"], ["tim/b.tim", "m/palettes/c.tim"]] {
+            let corners = shown(&[("m/a.tmd", &triangle), (one, first), (other, second)]);
+            assert_eq!(corners, [[0, 0, 255], [0, 0, 255], [255, 0, 0]], "{index}");
+        }
+    }
+}
+
+#[test]
+fn a_polygon_may_lie_across_pictures() {
+    let across = tmd(&[(0, 0x24, &[0, 0, 3, 0x100, 0, 0, 0, 0, 1, 2])]);
+    let [left, right] = [(0, 0x1F), (2, 0x3E0)].map(|(x, colour)| tim(2, &[&[x, 0, 2, 1, colour, colour]]));
+    assert_eq!(
+        shown(&[("a.tmd", &across), ("l.tim", &left), ("r.tim", &right)]),
+        [[255, 0, 0], [255, 0, 0], [0, 255, 0]]
+    );
+}
+
+#[test]
+fn a_colour_above_128_brightens_the_texture() {
+    // The texel is (66, 66, 198). The console shows it times the colour over 128, up to 255.
+    let texel = tim(2, &[&[0, 0, 1, 1, 0x6108]]);
+    for (colour, expected) in [([128; 3], [66, 66, 198]), ([255; 3], [131, 131, 255]), ([200, 64, 128], [103, 33, 198])]
+    {
+        let [red, green, blue]: [u16; 3] = colour;
+        let triangle = tmd(&[(1, 0x24, &[0, 0, 0, 0x100, 0, 0, green << 8 | red, blue, 0, 1, 2, 0])]);
+        let corner = shown(&[("a.tmd", &triangle), ("a.tim", &texel)])[0];
+        assert!(corner.iter().zip(expected).all(|(shown, expected)| shown.abs_diff(expected) <= 1), "{corner:?}");
+    }
+}

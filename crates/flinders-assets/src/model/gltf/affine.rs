@@ -39,6 +39,11 @@ impl Affine {
         dot(cross(self.0[0], self.0[1]), self.0[2]) < 0.0
     }
 
+    /// Whether it leaves no area of anything, as a scale of zero does. That is a usual way to hide a node.
+    pub(super) fn collapses(&self) -> bool {
+        self.for_normals() == Self::ZERO
+    }
+
     /// What carries normals: the inverse transpose, times some positive number.
     pub(super) fn for_normals(&self) -> Self {
         let ([a, b, c, _], sign) = (self.0, if self.mirrors() { -1.0 } else { 1.0 });

@@ -40,6 +40,7 @@ const UNDERSTOOD: &[&str] = &[
     "KHR_materials_volume",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_transform",
     "KHR_xmp_json_ld",
 ];
@@ -90,10 +91,11 @@ impl<'a> Document<'a> {
     /// Counts bytes that are about to be read or unpacked against the limit.
     pub(super) fn hold(&self, bytes: u64) -> Parsed<()> {
         self.bytes_held.set(self.bytes_held.get().saturating_add(bytes));
-        limits::BUFFER_BYTES.check(self.bytes_held.get())
+        limits::BUFFER_BYTES.check(self.bytes_held.get())?;
+        limits::MemoryNeed::default().add_bytes(bytes)
     }
 
-    /// Lists as inputs the files that are named but not needed, such as normal maps.
+    /// Lists as inputs the files that are named but not needed, such as the maps of unused materials.
     pub(super) fn note_named_files(&self) {
         let images = self.root.images.iter().map(|image| (&image.uri, crate::Image::EXTENSIONS));
         for (uri, extensions) in images.chain(self.root.buffers.iter().map(|buffer| (&buffer.uri, BUFFER_EXTENSIONS))) {

@@ -28,7 +28,7 @@ pub(super) fn target_count(mesh: &Mesh) -> usize {
 /// Adds one copy of a shape. A skinned vertex follows its joints, and not its node's `world`.
 pub(super) fn add_shape(
     draft: &mut Draft,
-    shape: &Shape,
+    (shape, material): (&Shape, u32),
     world: &Affine,
     joints: &[Affine],
     targets: &mut [MorphTarget],
@@ -43,6 +43,11 @@ pub(super) fn add_shape(
         let normal = normals.direction(wide(vertex.normal));
         let unit = to_unit(normal);
         draft.add_vertex(points.point(wide(vertex.position)), vertex.normal(narrow(scaled(normal, unit))));
+        if skinned.is_some() {
+            let pairs = shape.influences.iter().flat_map(|set| std::iter::zip(set[index].0, set[index].1));
+            let (joint, _) = pairs.fold((0.0, 0.0), |most, pair| if pair.1 > most.1 { pair } else { most });
+            draft.follow_joint(joint as u16);
+        }
         for (number, target) in targets.iter_mut().enumerate() {
             let deltas = shape.targets.get(number);
             let at =
@@ -54,7 +59,7 @@ pub(super) fn add_shape(
     let mirrored = mirrored_vertices * 2 > shape.vertices.len();
     shape.triangles.iter().try_for_each(|&[a, b, c]| {
         let (b, c) = if mirrored { (c, b) } else { (b, c) };
-        draft.add_face(&[first + a, first + b, first + c], shape.material)
+        draft.add_face(&[first + a, first + b, first + c], material)
     })
 }
 

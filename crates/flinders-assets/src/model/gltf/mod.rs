@@ -5,6 +5,7 @@ mod affine;
 mod animation;
 mod compression;
 mod document;
+mod extras;
 mod material;
 mod merge;
 mod primitive;
@@ -24,7 +25,7 @@ use super::vector::wide;
 use super::{Draft, Segments};
 use crate::error::Parsed;
 use crate::files::Files;
-use crate::limits::{self, Limit};
+use crate::limits::{self, Limit, MemoryNeed};
 
 /// The primitives that have something wanted, for each mesh that the scene shows.
 type Chosen<'a> = BTreeMap<u32, Vec<&'a schema::Primitive>>;
@@ -36,7 +37,7 @@ pub(super) fn model(bytes: &[u8], files: &Files) -> Parsed<Draft> {
     let mut draft = Draft::default();
     let (mut materials, mut deltas) = (Materials::new(&document), 0);
     let shapes = read_each(&document, &chosen, |primitive, json| {
-        primitive.shape(&materials.look(json.material, &mut draft)?, &mut deltas)
+        primitive.shape(&materials.bind(json.material, &mut draft)?, &mut deltas)
     })?;
     let runs = place(&document, &scene, &shapes, &mut draft)?;
     draft.weight_animations = animation::read(&document, &runs)?;
@@ -83,7 +84,8 @@ fn choose<'a>(
             }
         }
     }
-    limit.check(total).map(|()| chosen)
+    limit.check(total)?;
+    MemoryNeed::default().add_triangles(total).map(|()| chosen)
 }
 
 fn read_each<'a, T>(
@@ -115,6 +117,7 @@ fn place(
         limits::MORPH_TARGETS.spend(&mut targets, morphs)?;
         limits::MORPH_DELTAS.spend(&mut deltas, count * morphs as u64)?;
     }
+    MemoryNeed::default().add_morph_deltas(deltas)?;
     draft.reserve_vertices(vertices)?;
 
     let (mut runs, mut skins) = (TargetRuns::new(), BTreeMap::<u32, Vec<_>>::new());
@@ -127,8 +130,14 @@ fn place(
             },
         };
         let mut targets = merge::empty_targets(mesh_of(placement), placement, draft.vertex_count());
+        let said = [&mesh_of(placement).extras].into_iter().chain(placement.made_as.map(|node| &node.extras));
+        let word = said.filter_map(extras::made_of).next();
+        let materials = shapes.iter().map(|shape| draft.material_made_of(shape.material, word.as_deref()));
+        let materials = materials.collect::<Parsed<Vec<_>>>()?;
         for world in scene.instances(placement)? {
-            shapes.iter().try_for_each(|shape| merge::add_shape(draft, shape, &world, joints, &mut targets))?;
+            for (shape, &material) in shapes.iter().zip(&materials) {
+                merge::add_shape(draft, (shape, material), &world, joints, &mut targets)?;
+            }
         }
         if let Some((node, _)) = placement.node.filter(|_| !targets.is_empty()) {
             let first = draft.morph_targets.len() as u32;

@@ -5,12 +5,13 @@ use flinders::Vertex;
 use super::accessor::Accessor;
 use super::compression::Draco;
 use super::document::Document;
-use super::material::Look;
+use super::material::Binding;
 use super::schema::{self, item};
 use crate::error::{Parsed, invalid};
 use crate::json::Whole;
 use crate::limits;
 use crate::model::colour;
+use crate::source_material::UvMapping;
 
 const LINES: u32 = 1;
 const LINE_LOOP: u32 = 2;
@@ -79,7 +80,7 @@ impl<'a> Primitive<'a> {
     }
 
     /// `deltas` is the model's running total of morphing vertices.
-    pub(super) fn shape(&self, look: &Look, deltas: &mut u64) -> Parsed<Shape> {
+    pub(super) fn shape(&self, binding: &Binding, deltas: &mut u64) -> Parsed<Shape> {
         let (positions, corners) = self.corners()?;
         let mut triangles = self.triangles(&corners);
         let used = keep_used(triangles.as_flattened_mut(), positions.count);
@@ -88,16 +89,26 @@ impl<'a> Primitive<'a> {
 
         let normals = self.attribute("NORMAL", 3, reach)?;
         let colours = self.attribute("COLOR_0", 3, reach)?.map(Accessor::normalised);
-        let mut uvs = self.attribute(&format!("TEXCOORD_{}", look.uv_set), 2, reach)?;
-        if uvs.is_none() && look.textured {
-            let set = look.uv_set;
-            self.document.files.warn(format_args!("a textured primitive has no TEXCOORD_{set}"));
-            uvs = self.attribute("TEXCOORD_0", 2, reach)?;
+        let mut uvs = Vec::new();
+        for mapping in &binding.mappings {
+            let name = format!("TEXCOORD_{}", mapping.set);
+            let mut set = self.attribute(&name, 2, reach)?;
+            if set.is_none() {
+                self.document.files.warn(format_args!("a textured primitive has no {name}"));
+                set = self.attribute("TEXCOORD_0", 2, reach)?;
+            }
+            uvs.push((set, *mapping));
+        }
+        if uvs.is_empty() {
+            // A game may give it a texture later.
+            uvs.push((self.attribute("TEXCOORD_0", 2, reach)?, UvMapping::PLAIN));
         }
         let vertex = |&index: &u32| {
             let mut vertex = Vertex::at(positions.get::<3>(index));
             vertex.normal = normals.as_ref().map_or(vertex.normal, |all| all.get(index));
-            vertex.uv = uvs.as_ref().map_or(vertex.uv, |all| look.transform_uv(all.get(index)));
+            for (uv, (set, mapping)) in [&mut vertex.uv, &mut vertex.second_uv].into_iter().zip(&uvs) {
+                *uv = mapping.apply(set.as_ref().map_or([0.0; 2], |all| all.get(index)));
+            }
             vertex.colour = colours.as_ref().map_or(vertex.colour, |all| colour::from_linear(all.get(index)));
             vertex
         };
@@ -110,7 +121,7 @@ impl<'a> Primitive<'a> {
         Ok(Shape {
             vertices: used.iter().map(vertex).collect(),
             triangles,
-            material: look.material,
+            material: binding.material,
             influences: self.influences(&used, reach)?,
             targets: self.json.targets.iter().map(target).collect::<Parsed<_>>()?,
         })

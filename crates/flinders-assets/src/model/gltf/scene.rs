@@ -14,6 +14,8 @@ pub(super) struct Placement<'a> {
     pub mesh: Whole,
     /// `None` in a file of meshes alone.
     pub node: Option<(Whole, &'a Node)>,
+    /// The nearest node at or above it that says what it is made of.
+    pub made_as: Option<&'a Node>,
     world: Affine,
 }
 
@@ -29,7 +31,7 @@ impl<'a> Scene<'a> {
         let root = &document.root;
         let mut scene = Self { document, placements: Vec::new(), worlds: vec![None; root.nodes.len()] };
         if root.nodes.is_empty() && root.scenes.is_empty() {
-            let alone = |mesh| Placement { mesh: Whole(mesh), node: None, world: Affine::IDENTITY };
+            let alone = |mesh| Placement { mesh: Whole(mesh), node: None, made_as: None, world: Affine::IDENTITY };
             scene.placements.extend((0..root.meshes.len() as u32).map(alone));
         } else if root.scenes.is_empty() {
             scene.visit(&parentless(root), true)?;
@@ -40,6 +42,13 @@ impl<'a> Scene<'a> {
             // Joints may lie outside the scene.
             scene.visit(&parentless(root), false)?;
         }
+        // A skinned mesh ignores its node's scale. If all are collapsed they stay, as a model of no area.
+        let has_size = |placement: &Placement| {
+            !placement.world.collapses() || placement.node.is_some_and(|(_, node)| node.skin.is_some())
+        };
+        if scene.placements.iter().any(has_size) {
+            scene.placements.retain(has_size);
+        }
         let mut copies = 0;
         scene.placements.iter().try_for_each(|placement| limits::NODES.spend(&mut copies, scene.copies(placement)?))?;
         Ok(scene)
@@ -47,22 +56,24 @@ impl<'a> Scene<'a> {
 
     fn visit(&mut self, tops: &[Whole], shown: bool) -> Parsed<()> {
         let root = &self.document.root;
-        let mut waiting: Vec<_> = tops.iter().rev().map(|&top| (top, Affine::IDENTITY, 1)).collect();
+        let mut waiting: Vec<_> = tops.iter().rev().map(|&top| (top, Affine::IDENTITY, 1, shown, None)).collect();
         let mut visits = 0;
-        while let Some((index, parent, depth)) = waiting.pop() {
+        while let Some((index, parent, depth, parent_shown, made_as)) = waiting.pop() {
             let node = item(&root.nodes, index, "node")?;
             if depth > root.nodes.len() {
                 return Err(invalid(format_args!("its nodes form a loop at or above node {}", index.0)));
             }
             limits::NODE_DEPTH.check(depth)?;
             limits::NODES.spend(&mut visits, node.children.len())?;
-            let world = parent * local(node);
+            let (world, shown) =
+                (parent * local(node), parent_shown && node.extensions.visibility.visible != Some(false));
+            let made_as = super::extras::made_of(&node.extras).map(|_| node).or(made_as);
             self.worlds[index.index()].get_or_insert(world);
             if let Some(mesh) = node.mesh.filter(|_| shown) {
                 item(&root.meshes, mesh, "mesh")?;
-                self.placements.push(Placement { mesh, node: Some((index, node)), world });
+                self.placements.push(Placement { mesh, node: Some((index, node)), made_as, world });
             }
-            waiting.extend(node.children.iter().rev().map(|&child| (child, world, depth + 1)));
+            waiting.extend(node.children.iter().rev().map(|&child| (child, world, depth + 1, shown, made_as)));
         }
         Ok(())
     }
@@ -81,7 +92,7 @@ impl<'a> Scene<'a> {
         })
     }
 
-    /// The transform of each instance.
+    /// The transform of each instance that has a size.
     pub(super) fn instances(&self, placement: &Placement) -> Parsed<impl Iterator<Item = Affine> + use<'a>> {
         let open = |name: &str, width| {
             let index = placement.node.and_then(|(_, node)| node.extensions.instancing.attributes.get(name));
@@ -89,10 +100,11 @@ impl<'a> Scene<'a> {
         };
         let (translations, rotations, scales) = (open("TRANSLATION", 3)?, open("ROTATION", 4)?, open("SCALE", 3)?);
         let world = placement.world;
-        Ok((0..self.copies(placement)?).map(move |copy| {
+        Ok((0..self.copies(placement)?).filter_map(move |copy| {
             let translation = translations.as_ref().map_or([0.0; 3], |all| wide(all.get(copy)));
             let rotation = rotations.as_ref().map(|all| all.get(copy).map(f64::from));
-            world * Affine::from_parts(translation, rotation, scales.as_ref().map(|all| wide(all.get(copy))))
+            let local = Affine::from_parts(translation, rotation, scales.as_ref().map(|all| wide(all.get(copy))));
+            (!local.collapses()).then(|| world * local)
         }))
     }
 

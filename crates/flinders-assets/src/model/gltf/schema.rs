@@ -47,7 +47,7 @@ objects! {
         accessors: Vec<Accessor>,
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
-        materials: Vec<Material>,
+        materials: Vec<serde_json::Value>,
         textures: Vec<Texture>,
         samplers: Vec<Sampler>,
         images: Vec<Image>,
@@ -64,8 +64,13 @@ objects! {
         scale: Option<[f64; 3]>,
         weights: Option<Vec<f32>>,
         extensions: NodeExtensions,
+        extras: serde_json::Value,
     }
-    NodeExtensions { #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Instancing }
+    NodeExtensions {
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Instancing,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
+    }
+    Visibility { visible: Option<bool> }
     Instancing { attributes: Attributes }
     Skin { joints: Vec<Whole>, inverse_bind_matrices: Option<Whole> }
 
@@ -132,13 +137,15 @@ objects! {
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] specular_glossiness: Option<Base>,
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<serde::de::IgnoredAny>,
         #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
+        #[serde(rename = "KHR_materials_emissive_strength")] emission: Emission,
     }
-    Transmission { transmission_factor: f32, transmission_texture: Option<serde::de::IgnoredAny> }
+    Emission { emissive_strength: Option<f32> }
+    Transmission { transmission_factor: f32, transmission_texture: Option<TextureUse> }
     TextureUse { index: Whole, tex_coord: Whole, extensions: UseExtensions }
     UseExtensions { #[serde(rename = "KHR_texture_transform")] transform: UvTransform }
     UvTransform { offset: [f64; 2], rotation: f64, scale: Option<[f64; 2]>, tex_coord: Option<Whole> }
     Texture { source: Option<Whole>, sampler: Option<Whole>, extensions: BTreeMap<String, OtherSource> }
     OtherSource { source: Option<Whole> }
-    Sampler { mag_filter: Whole, wrap_s: Whole, wrap_t: Whole }
+    Sampler { mag_filter: Whole, min_filter: Whole, wrap_s: Whole, wrap_t: Whole }
     Image { uri: Option<String>, buffer_view: Option<Whole> }
 }

@@ -1,5 +1,6 @@
 //! Wavefront OBJ, with its MTL materials. Faces stay polygons.
 
+mod definition;
 mod mtl;
 mod parse;
 mod statement;
@@ -7,7 +8,7 @@ mod statement;
 use flinders::Vertex;
 use hashbrown::HashMap;
 
-use mtl::{Library, Look};
+use mtl::{Binding, Library};
 use parse::{Corner, Face, NONE, Obj};
 
 use super::vector::{Vector, cross, narrow, scaled, sum, to_unit};
@@ -29,17 +30,18 @@ pub(super) fn model(bytes: &[u8], files: &Files) -> Parsed<Draft> {
     let library = Library::read(&obj.libraries, files)?;
     let mut draft = Draft::default();
     let mut vertices = Vertices::new(&obj);
-    let (mut looks, mut corners) = (vec![None; obj.materials.len() + 1], Vec::new());
+    let (mut bindings, mut corners) = (vec![None; obj.materials.len() + 1], Vec::new());
     for face in &obj.faces {
         let slot = obj.materials.len().min(face.material as usize);
-        let look = match looks[slot] {
-            Some(look) => look,
-            None => *looks[slot].insert(library.look(obj.materials.get(slot).map(String::as_str), &mut draft)?),
+        let binding = match bindings[slot] {
+            Some(binding) => binding,
+            None => *bindings[slot].insert(library.bind(obj.materials.get(slot).map(String::as_str), &mut draft)?),
         };
+        let before = draft.vertex_count();
         corners.clear();
-        corners.extend(obj.corners(face).iter().map(|&corner| vertices.index(corner, face, &look, &mut draft)));
-        draft.reserve_vertices(0)?;
-        draft.add_face(&corners, look.material)?;
+        corners.extend(obj.corners(face).iter().map(|&corner| vertices.index(corner, face, &binding, &mut draft)));
+        draft.count_vertices_since(before)?;
+        draft.add_face(&corners, binding.material)?;
     }
     Ok(draft)
 }
@@ -62,23 +64,24 @@ impl<'a> Vertices<'a> {
         Self { obj, first, others: HashMap::new(), smooth_normals: smooth_normals(obj), white }
     }
 
-    fn index(&mut self, corner: Corner, face: &Face, look: &Look, draft: &mut Draft) -> u32 {
-        let key = (corner, if corner[2] == NONE { face.smoothing } else { 0 }, look.material);
+    fn index(&mut self, corner: Corner, face: &Face, binding: &Binding, draft: &mut Draft) -> u32 {
+        let key = (corner, if corner[2] == NONE { face.smoothing } else { 0 }, binding.material);
         let next = draft.vertex_count();
         let index = match *self.first[corner[0] as usize].get_or_insert((key, next)) {
             (first, index) if first == key => index,
             _ => *self.others.entry(key).or_insert(next),
         };
         if index == next {
-            draft.add_vertex(self.obj.positions[corner[0] as usize], self.vertex(key, look));
+            draft.add_vertex(self.obj.positions[corner[0] as usize], self.vertex(key, binding));
         }
         index
     }
 
-    fn vertex(&self, ([position, uv, normal], smoothing, _): Key, look: &Look) -> Vertex {
+    fn vertex(&self, ([position, uv, normal], smoothing, _): Key, binding: &Binding) -> Vertex {
         let mut vertex = Vertex::at([0.0; 3]);
         if let Some(&uv) = self.obj.uvs.get(uv as usize) {
-            vertex.uv = look.place_uv(uv);
+            // OBJ measures v from the bottom.
+            vertex.uv = binding.mapping.apply([uv[0], 1.0 - uv[1]]);
         }
         if let Some(&normal) = self.obj.normals.get(normal as usize) {
             vertex.normal = normal;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::statement::{Statement, numbers, plain, statements, without_comment};
 use crate::error::{Parsed, invalid};
 use crate::files::{Files, quote};
-use crate::limits;
+use crate::limits::{self, MemoryNeed};
 use crate::model::draft::check_position;
 use crate::model::vector::{Vector, narrow};
 
@@ -47,13 +47,14 @@ struct Parser<'a> {
     smoothing: u32,
     triangles: u64,
     segments: u64,
+    memory: MemoryNeed,
     /// The last line, if no line end follows it.
     unfinished_line: Option<u32>,
 }
 
 impl Obj {
     pub(super) fn parse(bytes: &[u8], files: &Files) -> Parsed<Self> {
-        let text = flinders_text::decode(bytes).map_err(invalid)?;
+        let text = crate::text::decode(bytes)?;
         let mut parser = Parser {
             obj: Self::default(),
             files,
@@ -62,6 +63,7 @@ impl Obj {
             smoothing: 0,
             triangles: 0,
             segments: 0,
+            memory: MemoryNeed::default(),
             unfinished_line: (!text.ends_with('\n')).then(|| text.split('\n').count() as u32),
         };
         for statement in statements(&text) {
@@ -100,6 +102,10 @@ impl Obj {
 impl Parser<'_> {
     fn read(&mut self, statement: &Statement) -> Parsed<()> {
         let (keyword, rest) = statement.split();
+        // The names of groups are not kept, and a library's gets a warning if it is not found.
+        if !(keyword.is_ascii() && rest.is_ascii() || matches!(&*keyword, "o" | "g" | "mtllib")) {
+            [&keyword, without_comment(rest)].into_iter().try_for_each(crate::text::check)?;
+        }
         match &*keyword {
             "v" => self.position(rest)?,
             "vt" => {
@@ -132,6 +138,7 @@ impl Parser<'_> {
     fn position(&mut self, rest: &str) -> Parsed<()> {
         let ([x, y, z, red, green, blue, alpha], count) = numbers(rest, 3)?;
         limits::VERTICES.check(self.obj.positions.len() + 1)?;
+        self.memory.add_vertices(1)?;
         if count == 5 {
             return Err(invalid("a vertex has 5 numbers, but needs 3, or 6 with its colour"));
         }
@@ -158,6 +165,7 @@ impl Parser<'_> {
             return Ok(());
         }
         limits::TRIANGLES.spend(&mut self.triangles, corners.len() - 2)?;
+        self.memory.add_triangles(corners.len() as u64 - 2)?;
         self.obj.faces.push(face);
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::error::{Fault, Parsed, invalid};
 use crate::files::quote;
+use crate::lookalike::{DASHES, INVISIBLE};
 
 /// A keyword and what follows it, which may have been continued over several lines.
 pub(super) struct Statement<'a> {
@@ -27,9 +28,9 @@ pub(super) fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
     })
 }
 
-/// Files that were joined end to end have byte-order marks in their midst.
+/// Files that were joined end to end have byte-order marks in their midst, and pasted text has worse.
 fn is_blank(letter: char) -> bool {
-    letter.is_whitespace() || letter == '\u{FEFF}'
+    letter.is_whitespace() || !letter.is_ascii() && INVISIBLE.contains(letter)
 }
 
 impl Statement<'_> {
@@ -46,7 +47,7 @@ impl Statement<'_> {
 }
 
 pub(super) fn split_word(text: &str) -> (&str, &str) {
-    text.split_once(is_blank).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+    text.split_once(is_blank).map_or((text, ""), |(word, rest)| (word, rest.trim_start_matches(is_blank)))
 }
 
 /// The `#` of `1.#QNAN`, as old Windows programs print NaN, starts no comment.
@@ -55,10 +56,14 @@ pub(super) fn without_comment(text: &str) -> &str {
     comment.map_or(text, |(at, _)| text[..at].trim_end())
 }
 
-/// Numbers without their comment, and with any pasted no-break spaces made into ordinary ones.
+/// Numbers without their comment, and with any pasted spaces and dashes made into ordinary ones.
 pub(super) fn plain(text: &str) -> Cow<'_, str> {
     let text = without_comment(text);
-    if text.is_ascii() { Cow::Borrowed(text) } else { Cow::Owned(text.replace(is_blank, " ")) }
+    if text.is_ascii() {
+        return Cow::Borrowed(text);
+    }
+    let visible = text.replace(|letter| INVISIBLE.contains(letter), "");
+    Cow::Owned(visible.replace(is_blank, " ").replace(|letter| DASHES.contains(letter), "-"))
 }
 
 /// Exporters that follow the locale write a decimal comma, and never group thousands.

@@ -3,13 +3,12 @@
 mod packet;
 mod vram;
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use flinders::{Blend, Material, Section, Vertex, Wrap};
 
 use packet::{Corner, Kind, Packet};
-use vram::{Painted, Vram};
+use vram::{NEUTRAL, Painted, Vram};
 
 use super::Draft;
 use super::vector::wide;
@@ -36,7 +35,7 @@ struct Reader<'a> {
     mapped: bool,
     /// What to add to a list's start for its place in the file.
     base: u32,
-    vram: OnceCell<Vram>,
+    vram: Vram,
     materials: BTreeMap<Look, u32>,
     draft: Draft,
 }
@@ -99,11 +98,11 @@ impl<'a> Reader<'a> {
     }
 
     fn polygon(&mut self, packet: &Packet, vertices: &[[u8; 8]], normals: &[[u8; 8]]) -> Parsed<()> {
-        let vram = packet.kind.is_textured().then(|| self.vram.get_or_init(|| Vram::load(self.files)));
-        let painted = vram.and_then(|vram| vram.find(packet));
-        if vram.is_some() && painted.is_none() {
+        let is_textured = packet.kind.is_textured();
+        let painted = if is_textured { self.vram.find(packet, self.files) } else { None };
+        if is_textured && painted.is_none() {
             let page = packet.page & 31;
-            self.files.warn(format_args!("a texture is left out: no TIM beside it lies in texture page {page}"));
+            self.files.warn(format_args!("a texture is left out: no TIM near it lies in texture page {page}"));
         }
         // The console's fronts wind clockwise, and it cuts a quad from its second corner to its third.
         let order: &[usize] = if packet.corners.len() == 4 { &[1, 0, 2, 3] } else { &[0, 2, 1] };
@@ -117,11 +116,13 @@ impl<'a> Reader<'a> {
                 Some(None) => self.files.warn("faces name normals that do not exist, and go without"),
                 None => {}
             }
-            // On a texture, 128 leaves a texel as it is.
-            let gain = if packet.kind.is_textured() { 2 } else { 1 };
-            vertex.colour[..3].copy_from_slice(&colour.unwrap_or([255; 3]).map(|level| level.saturating_mul(gain)));
-            vertex.uv = match vram.zip(painted) {
-                Some((vram, painted)) => vram.uv(painted, packet, uv),
+            // The level that shows a texture as it is, or a plain polygon as white.
+            let full = painted.map_or([if is_textured { NEUTRAL } else { 256 }; 3], |painted| painted.gain);
+            for ((shown, level), full) in vertex.colour.iter_mut().zip(colour.unwrap_or([255; 3])).zip(full) {
+                *shown = (u32::from(level) * 256 / full).min(255) as u8;
+            }
+            vertex.uv = match painted {
+                Some(painted) => painted.uv(packet, uv),
                 None => uv.map(|texel| f32::from(texel) / 256.0),
             };
             corners.push(self.draft.add_vertex(wide(vertex.position), vertex));
@@ -138,8 +139,8 @@ impl<'a> Reader<'a> {
         let (painted, blend, double_sided, unlit) = look;
         let blend = blend.map_or(Blend::Opaque, |index| BLENDS[index]);
         let mut material = Material::default().blend(blend).double_sided(double_sided).unlit(unlit);
-        if let Some((vram, painted)) = self.vram.get().zip(painted) {
-            let (texture, blend) = vram.texture(painted, blend)?;
+        if let Some(painted) = painted {
+            let (texture, blend) = self.vram.texture(painted, blend)?;
             material = material.texture(self.draft.textures.count(texture)?).blend(blend);
             material = material.pixelated(true).wrap([Wrap::Clamp; 2]);
         }

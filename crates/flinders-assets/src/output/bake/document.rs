@@ -1,11 +1,14 @@
 //! The JSON and the buffer of a `.glb`.
 
-use flinders::{Blend, Vertex};
+use std::collections::BTreeSet;
+
+use flinders::{Blend, PieceHull, Vertex};
 use glam::{DVec3, Vec3, Vec4};
 use serde_json::{Value, json};
 
-use super::materials::{Materials, UNLIT, linear};
-use super::shape::{Primitive, Shape};
+use super::materials::{Binding, Materials, WEBP, linear, media_type};
+use super::shape::{NodeGeometry, Primitive};
+use super::tangents;
 use crate::output::EncodeError;
 
 const UNSIGNED_SHORT: u32 = 5123;
@@ -14,21 +17,23 @@ const FLOAT: u32 = 5126;
 
 /// A part of the buffer that accessors of one kind share.
 #[derive(Clone, Copy)]
-enum View {
+enum BufferView {
     Vectors,
+    Tangents,
     Coordinates,
     Colours,
     Indices,
     Keys,
 }
 
-impl View {
-    const ALL: [Self; 5] = [Self::Vectors, Self::Coordinates, Self::Colours, Self::Indices, Self::Keys];
+impl BufferView {
+    const ALL: [Self; 6] = [Self::Vectors, Self::Tangents, Self::Coordinates, Self::Colours, Self::Indices, Self::Keys];
 
     fn describe(self) -> Value {
         let (vertices, indices) = (34962, 34963);
         match self {
             Self::Vectors => json!({ "byteStride": 12, "target": vertices }),
+            Self::Tangents => json!({ "byteStride": 16, "target": vertices }),
             Self::Coordinates | Self::Colours => json!({ "byteStride": 8, "target": vertices }),
             Self::Indices => json!({ "target": indices }),
             Self::Keys => json!({}),
@@ -39,6 +44,8 @@ impl View {
 #[derive(Default)]
 pub(super) struct Document {
     nodes: Vec<Value>,
+    /// The nodes that are under others.
+    children: BTreeSet<usize>,
     meshes: Vec<Value>,
     accessors: Vec<Value>,
     samplers: Vec<Value>,
@@ -46,19 +53,17 @@ pub(super) struct Document {
     materials: Materials,
     /// In the order of their first use, so that none is empty.
     views: Vec<(Value, Vec<u8>)>,
-    view_of: [Option<usize>; View::ALL.len()],
+    view_of: [Option<usize>; BufferView::ALL.len()],
 }
 
 impl Document {
     /// Adds a node with a mesh of its own, and gives its index.
-    pub(super) fn add_node(&mut self, name: &str, shape: &Shape, tint: Vec4) -> Result<usize, EncodeError> {
+    pub(super) fn add_node(&mut self, name: &str, shape: &NodeGeometry, tint: Vec4) -> Result<usize, EncodeError> {
         let mut primitives = Vec::new();
         for (index, primitive) in shape.primitives() {
             let material = shape.material(index);
-            let mut entry =
-                self.add_primitive(&primitive, tint, material.texture.is_some(), material.blend == Blend::Opaque);
-            entry["material"] = self.materials.index(&material, tint.w < 0.99)?.into();
-            primitives.push(entry);
+            let binding = self.materials.bind(&material, tint.w < 0.99)?;
+            primitives.push(self.add_primitive(primitive, &binding, tint, material.blend == Blend::Opaque));
         }
         let mut node = json!({ "name": name, "mesh": self.meshes.len() });
         if shape.pivot != DVec3::ZERO {
@@ -69,39 +74,76 @@ impl Document {
         Ok(self.nodes.len() - 1)
     }
 
-    fn add_primitive(&mut self, primitive: &Primitive, tint: Vec4, is_textured: bool, is_opaque: bool) -> Value {
+    fn add_primitive(&mut self, mut primitive: Primitive, binding: &Binding, tint: Vec4, is_opaque: bool) -> Value {
+        let uv = |slot: usize| move |vertex: &Vertex| binding.mappings[slot].undo([vertex.uv, vertex.second_uv][slot]);
+        let tangents = binding.normal_map_slot.map(|slot| tangents::generate(&mut primitive, uv(slot)));
         let Primitive { vertices, indices } = primitive;
-        let positions = self.add_floats(View::Vectors, vertices.iter().map(|vertex| vertex.position));
-        let points = || vertices.iter().map(|vertex| Vec3::from(vertex.position));
-        self.bound(
-            positions,
-            &points().fold(Vec3::MAX, Vec3::min).to_array(),
-            &points().fold(Vec3::MIN, Vec3::max).to_array(),
-        );
-        let normals = self.add_floats(View::Vectors, vertices.iter().map(|vertex| vertex.normal));
+        let positions = self.add_positions(vertices.iter().map(|vertex| vertex.position));
+        let normals = self.add_floats(BufferView::Vectors, vertices.iter().map(|vertex| vertex.normal));
         let mut attributes = json!({ "POSITION": positions, "NORMAL": normals });
-        if is_textured {
-            attributes["TEXCOORD_0"] =
-                self.add_floats(View::Coordinates, vertices.iter().map(|vertex| vertex.uv)).into();
+        if let Some(tangents) = tangents {
+            attributes["TANGENT"] = self.add_floats(BufferView::Tangents, tangents.into_iter()).into();
+        }
+        for slot in 0..binding.mappings.len() {
+            attributes[format!("TEXCOORD_{slot}")] =
+                self.add_floats(BufferView::Coordinates, vertices.iter().map(uv(slot))).into();
         }
         if tint != Vec4::ONE || vertices.iter().any(|vertex| vertex.colour != [255; 4]) {
             let bytes = vertices.iter().flat_map(|vertex| colour(vertex, tint, is_opaque)).flat_map(u16::to_le_bytes);
-            let colours = self.add_accessor(View::Colours, UNSIGNED_SHORT, 4, vertices.len(), bytes);
+            let colours = self.add_accessor(BufferView::Colours, UNSIGNED_SHORT, 4, vertices.len(), bytes);
             self.accessors[colours]["normalized"] = true.into();
             attributes["COLOR_0"] = colours.into();
         }
-        let (kind, width) =
-            if vertices.len() < usize::from(u16::MAX) { (UNSIGNED_SHORT, 2) } else { (UNSIGNED_INT, 4) };
+        let indices = self.add_indices(&indices, vertices.len());
+        json!({ "attributes": attributes, "indices": indices, "material": binding.material })
+    }
+
+    fn add_positions(&mut self, points: impl ExactSizeIterator<Item = [f32; 3]> + Clone) -> usize {
+        let positions = self.add_floats(BufferView::Vectors, points.clone());
+        let [min, max] = [(Vec3::MAX, Vec3::min as fn(_, _) -> _), (Vec3::MIN, Vec3::max)]
+            .map(|(start, pick)| points.clone().map(Vec3::from).fold(start, pick).to_array());
+        self.bound(positions, &min, &max);
+        positions
+    }
+
+    fn add_indices(&mut self, indices: &[u32], vertex_count: usize) -> usize {
+        let (kind, width) = if vertex_count < usize::from(u16::MAX) { (UNSIGNED_SHORT, 2) } else { (UNSIGNED_INT, 4) };
         let bytes = indices.iter().flat_map(|index| index.to_le_bytes().into_iter().take(width));
-        json!({ "attributes": attributes, "indices": self.add_accessor(View::Indices, kind, 1, indices.len(), bytes) })
+        self.add_accessor(BufferView::Indices, kind, 1, indices.len(), bytes)
+    }
+
+    /// Gives a node a child that no viewer shows.
+    pub(super) fn add_hull(&mut self, parent: usize, name: &str, hull: &PieceHull) {
+        if hull.triangles.is_empty() {
+            return;
+        }
+        let clear =
+            json!({ "name": "hull", "alphaMode": "MASK", "pbrMetallicRoughness": { "baseColorFactor": [1, 1, 1, 0] } });
+        let (material, positions) =
+            (self.materials.materials.index(clear), self.add_positions(hull.points.iter().copied()));
+        let indices = self.add_indices(hull.triangles.as_flattened(), hull.points.len());
+        let primitive = json!({ "attributes": { "POSITION": positions }, "indices": indices, "material": material });
+        self.nodes[parent]["children"] = json!([self.nodes.len()]);
+        self.children.insert(self.nodes.len());
+        self.nodes.push(json!({ "name": name, "mesh": self.meshes.len() }));
+        self.meshes.push(json!({ "name": name, "primitives": [primitive] }));
+    }
+
+    pub(super) fn set_extras(&mut self, node: usize, extras: Value) {
+        self.nodes[node]["extras"] = extras;
+    }
+
+    /// Sets what a node's rotation or scale is while no animation plays.
+    pub(super) fn set_rest(&mut self, node: usize, path: &str, value: &[f32]) {
+        self.nodes[node][path] = json!(value);
     }
 
     pub(super) fn add_channel(&mut self, node: usize, path: &str, keys: &[(f32, Vec4)]) {
-        let input = self.add_floats(View::Keys, keys.iter().map(|key| [key.0]));
+        let input = self.add_floats(BufferView::Keys, keys.iter().map(|key| [key.0]));
         self.bound(input, &[keys[0].0], &[keys[keys.len() - 1].0]);
         let output = match path {
-            "rotation" => self.add_floats(View::Keys, keys.iter().map(|key| key.1.to_array())),
-            _ => self.add_floats(View::Keys, keys.iter().map(|key| key.1.truncate().to_array())),
+            "rotation" => self.add_floats(BufferView::Keys, keys.iter().map(|key| key.1.to_array())),
+            _ => self.add_floats(BufferView::Keys, keys.iter().map(|key| key.1.truncate().to_array())),
         };
         self.channels.push(json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }));
         self.samplers.push(json!({ "input": input, "output": output }));
@@ -112,13 +154,17 @@ impl Document {
         self.accessors[accessor]["max"] = json!(max);
     }
 
-    fn add_floats<const N: usize>(&mut self, view: View, values: impl ExactSizeIterator<Item = [f32; N]>) -> usize {
+    fn add_floats<const N: usize>(
+        &mut self,
+        view: BufferView,
+        values: impl ExactSizeIterator<Item = [f32; N]>,
+    ) -> usize {
         self.add_accessor(view, FLOAT, N, values.len(), values.flatten().flat_map(f32::to_le_bytes))
     }
 
     fn add_accessor(
         &mut self,
-        view: View,
+        view: BufferView,
         kind: u32,
         width: usize,
         count: usize,
@@ -137,7 +183,7 @@ impl Document {
 
     /// The file, with every node under `parent` if there is one.
     pub(super) fn finish(mut self, parent: Option<Value>) -> Result<Vec<u8>, EncodeError> {
-        let mut roots: Vec<usize> = (0..self.nodes.len()).collect();
+        let mut roots: Vec<usize> = (0..self.nodes.len()).filter(|node| !self.children.contains(node)).collect();
         if roots.is_empty() {
             return Err(EncodeError::Invalid("there is nothing to bake: no piece, model or sprite was drawn"));
         }
@@ -145,12 +191,13 @@ impl Document {
             parent["children"] = json!(std::mem::replace(&mut roots, vec![self.nodes.len()]));
             self.nodes.push(parent);
         }
-        let Materials { materials, textures, samplers, images, any_unlit, .. } = self.materials;
-        let pictures = (0..images.len())
-            .map(|at| json!({ "bufferView": self.views.len() + at, "mimeType": "image/png" }))
+        let Materials { materials, textures, samplers, images, extensions, .. } = self.materials;
+        let pictures = (self.views.len()..)
+            .zip(&images)
+            .map(|(view, file)| json!({ "bufferView": view, "mimeType": media_type(file) }))
             .collect();
         let (mut buffer, mut views) = (Vec::new(), Vec::new());
-        for (mut view, bytes) in self.views.into_iter().chain(images.into_iter().map(|png| (json!({}), png))) {
+        for (mut view, bytes) in self.views.into_iter().chain(images.into_iter().map(|file| (json!({}), file))) {
             (view["buffer"], view["byteOffset"], view["byteLength"]) =
                 (0.into(), buffer.len().into(), bytes.len().into());
             views.push(view);
@@ -166,7 +213,8 @@ impl Document {
         let asset = json!({ "version": "2.0", "generator": concat!("Flinders ", env!("CARGO_PKG_VERSION")) });
         let mut root = json!({ "asset": asset, "scene": 0, "scenes": [{ "nodes": roots }], "buffers": [{ "byteLength": buffer.len() }] });
         let lists = [
-            ("extensionsUsed", Vec::from_iter(any_unlit.then(|| UNLIT.into()))),
+            ("extensionsRequired", Vec::from_iter(extensions.contains(WEBP).then(|| WEBP.into()))),
+            ("extensionsUsed", extensions.into_iter().map(Value::from).collect()),
             ("nodes", self.nodes),
             ("meshes", self.meshes),
             ("materials", materials.values),

@@ -10,21 +10,21 @@ const TOLERANCE: f32 = 0.01;
 const BLINK: f32 = 0.02;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Pose {
+pub(super) struct NodePose {
     translation: Vec3,
     rotation: Quat,
     scale: Vec3,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Key {
+pub(super) struct Keyframe {
     frame: u32,
     /// Whether the node was there in every frame since the key before.
     follows: bool,
-    pub pose: Pose,
+    pub pose: NodePose,
 }
 
-impl Pose {
+impl NodePose {
     pub(super) fn of(place: DAffine3, last: Option<&Self>) -> Option<Self> {
         let translation = place.translation.as_vec3();
         let Some(last) = last else {
@@ -49,7 +49,7 @@ impl Pose {
 }
 
 /// Adds a frame's pose, and gives how many keys that took.
-pub(super) fn extend(keys: &mut Vec<Key>, frame: u32, pose: Pose) -> usize {
+pub(super) fn extend(keys: &mut Vec<Keyframe>, frame: u32, pose: NodePose) -> usize {
     let follows = keys.last().is_some_and(|last| last.frame + 1 == frame);
     match keys.as_mut_slice() {
         [.., before, last] if follows && last.follows && before.pose == pose && last.pose == pose => {
@@ -57,26 +57,39 @@ pub(super) fn extend(keys: &mut Vec<Key>, frame: u32, pose: Pose) -> usize {
             0
         }
         _ => {
-            keys.push(Key { frame, follows, pose });
+            keys.push(Keyframe { frame, follows, pose });
             1
         }
     }
 }
 
 /// Gives a node a channel for each of translation, rotation and scale that changes.
-pub(super) fn animate(document: &mut Document, node: usize, keys: &[Key], times: &[f32], radius: f32) {
+pub(super) fn animate(document: &mut Document, node: usize, keys: &[Keyframe], times: &[f32], radius: f32) {
     let channel =
-        |value: fn(&Pose) -> Vec4| keys.iter().map(|key| (times[key.frame as usize], value(&key.pose))).collect();
+        |value: fn(&NodePose) -> Vec4| keys.iter().map(|key| (times[key.frame as usize], value(&key.pose))).collect();
     let straight = |from: Vec4, to: Vec4, share: f32| from.lerp(to, share);
     let turning = |from: Vec4, to: Vec4, share: f32| {
         // Viewers disagree about which way to go round more than half a turn.
         if from.dot(to) < 0.1 { Vec4::MAX } else { Quat::from_vec4(from).slerp(Quat::from_vec4(to), share).into() }
     };
-    let translations = reduce(channel(|pose| pose.translation.extend(0.0)), radius * TOLERANCE, straight);
+    let mut translations = reduce(channel(|pose| pose.translation.extend(0.0)), radius * TOLERANCE, straight);
     let rotations = reduce(channel(|pose| pose.rotation.into()), TOLERANCE / 2.0, turning);
     let scales = reduce(scales(keys, times), TOLERANCE, straight);
     let is_constant =
         |keys: &[(f32, Vec4)], value: Vec4| keys.iter().all(|key| key.1.abs_diff_eq(value, TOLERANCE / 10.0));
+    // An animation ends at its last key, and must last as long as the run.
+    if let (0, Some(&(time, resting)), Some(&end)) = (node, translations.last(), times.last())
+        && time < end
+    {
+        translations.push((end, resting));
+    }
+    // Until it plays, a viewer shows the nodes as they are at time 0.
+    if keys[0].pose.rotation != Quat::IDENTITY {
+        document.set_rest(node, "rotation", &keys[0].pose.rotation.to_array());
+    }
+    if keys[0].frame > 0 {
+        document.set_rest(node, "scale", &[0.0; 3]);
+    }
     // Every node has this channel, so that a file always has its animation.
     document.add_channel(node, "translation", &translations);
     if !is_constant(&rotations, Vec4::W) {
@@ -88,7 +101,7 @@ pub(super) fn animate(document: &mut Document, node: usize, keys: &[Key], times:
 }
 
 /// The scales, with zero wherever the node is absent. It stays until just before the frame that lacks it.
-fn scales(keys: &[Key], times: &[f32]) -> Vec<(f32, Vec4)> {
+fn scales(keys: &[Keyframe], times: &[f32]) -> Vec<(f32, Vec4)> {
     let just_before = |frame: usize| {
         let early = times[frame] - (times[frame] - times[frame - 1]) * BLINK;
         early.min(times[frame].next_down())

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use flinders::{Blend, DrawMesh, DrawSprite, DrawStyle, Material, MeshBuilder, Transform, Vertex, Wrap};
+use flinders::{Blend, DrawMesh, DrawSprite, DrawStyle, Material, MeshBuilder, SpriteFacing, Transform, Vertex};
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 
-use super::affine;
+use super::{affine, marks};
 
 /// Some triangles in their first pose, about a pivot.
-pub(super) struct Shape {
+pub(super) struct NodeGeometry {
     pub draw: DrawMesh,
     /// From the node's coordinates to the mesh's.
     pub to_source: DAffine3,
@@ -25,19 +25,23 @@ pub(super) struct Primitive {
     pub indices: Vec<u32>,
 }
 
-impl Shape {
-    /// With its pivot at the centre of its surface, about which a piece tumbles.
+impl NodeGeometry {
+    /// With its pivot at the centre of what it encloses, or else of its surface, about which a piece tumbles.
     pub(super) fn of_mesh(draw: &DrawMesh) -> Option<Self> {
         let place = affine(&draw.transform);
         let triangles = draw.mesh.triangles().get(draw.triangles.start as usize..draw.triangles.end as usize)?;
         let point = |index: u32| place.transform_point3(Vec3::from(draw.mesh.vertex(index).position).as_dvec3());
         let (mut moment, mut area) = (DVec3::ZERO, 0.0);
-        for [a, b, c] in triangles.iter().map(|triangle| triangle.map(point)) {
-            let share = (b - a).cross(c - a).length();
-            moment += (a + b + c) / 3.0 * share;
-            area += share;
+        let (first, mut gap, mut inner_moment, mut volume) =
+            (point(triangles.first()?[0]), DVec3::ZERO, DVec3::ZERO, 0.0);
+        for [a, b, c] in triangles.iter().map(|triangle| triangle.map(|index| point(index) - first)) {
+            let out = (b - a).cross(c - a);
+            (moment, area, gap) = (moment + (a + b + c) / 3.0 * out.length(), area + out.length(), gap + out);
+            (inner_moment, volume) = (inner_moment + (a + b + c) / 4.0 * out.dot(a), volume + out.dot(a));
         }
-        let pivot = if area > 0.0 { moment / area } else { point(triangles.first()?[0]) }.as_vec3().as_dvec3();
+        let is_solid = gap.length() < 1e-4 * area && volume.abs() > 1e-3 * area * area.sqrt();
+        let centre = if is_solid { inner_moment / volume } else { moment / area.max(f64::MIN_POSITIVE) };
+        let pivot = (first + centre).as_vec3().as_dvec3();
         let radius =
             triangles.as_flattened().iter().map(|&index| point(index).distance(pivot)).fold(0.0, f64::max) as f32;
         let to_source = place.inverse() * DAffine3::from_translation(pivot);
@@ -49,15 +53,15 @@ impl Shape {
         Self { draw: draw.clone(), to_source: DAffine3::IDENTITY, pivot: DVec3::ZERO, radius: 0.0 }
     }
 
-    /// Three crossed quads, since glTF has nothing that turns to face the camera.
+    /// Three crossed quads, since glTF has nothing that turns to face the camera; or one, if it is fixed in a plane.
     pub(super) fn of_sprite(sprite: &DrawSprite, y_down: bool) -> Option<Self> {
         let mut builder = MeshBuilder::default();
-        let blend = if sprite.blend == Blend::Opaque { Blend::Mask } else { sprite.blend };
-        let material = Material::default().texture(sprite.sprite.texture.clone()).wrap([Wrap::Clamp; 2]);
-        let material = builder.add_material(material.name("sprite").blend(blend).unlit(true).double_sided(true));
+        let material = marks::material("sprite", &sprite.sprite, sprite.blend);
+        let material = builder.add_material(material.unlit(true).double_sided(true));
         let (unit, up) =
             (DrawSprite::new(&sprite.sprite, [0.0; 3], [1.0; 2]), [0.0, if y_down { -1.0 } else { 1.0 }, 0.0]);
-        for right in [[1.0, 0.0, 0.0], [0.5, 0.0, 0.866], [-0.5, 0.0, 0.866]] {
+        let quads = if matches!(sprite.facing, SpriteFacing::Fixed(_)) { 1 } else { 3 };
+        for right in [[1.0, 0.0, 0.0], [0.5, 0.0, 0.866], [-0.5, 0.0, 0.866]].into_iter().take(quads) {
             let corners = unit.corners(right, up).map(|(position, uv)| builder.add_vertex(Vertex::at(position).uv(uv)));
             builder.add_face(&corners, material);
         }
@@ -123,5 +127,17 @@ fn turned(matrix: &DMat3, normal: [f32; 3]) -> Option<DVec3> {
 pub(super) fn sprite_place(sprite: &DrawSprite) -> DAffine3 {
     let [width, height] = sprite.half_size.map(|half| f64::from(half.abs()));
     let (roll, centre) = (DQuat::from_rotation_z(sprite.roll.into()), Vec3::from(sprite.position).as_dvec3());
-    DAffine3::from_scale_rotation_translation(DVec3::new(width, height, width), roll, centre)
+    let facing = match sprite.facing {
+        SpriteFacing::About(axis) => {
+            DQuat::from_rotation_arc(DVec3::Y, Vec3::from(axis).as_dvec3().normalize_or(DVec3::Y))
+        }
+        SpriteFacing::Fixed(axes) => {
+            let [right, up] = axes.map(|axis| Vec3::from(axis).as_dvec3());
+            let up = up.normalize_or(DVec3::Y);
+            let right = right.reject_from_normalized(up).normalize_or(up.any_orthonormal_vector());
+            DQuat::from_mat3(&DMat3::from_cols(right, up, right.cross(up)))
+        }
+        _ => DQuat::IDENTITY,
+    };
+    DAffine3::from_scale_rotation_translation(DVec3::new(width, height, width), facing * roll, centre)
 }

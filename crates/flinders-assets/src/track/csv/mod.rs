@@ -2,12 +2,14 @@
 
 mod columns;
 mod numbers;
+mod rows;
 
 use flinders::track::{PathPoint, Track, TrackDef, Up};
 
 use super::{DEFAULT_WIDTH, distance};
 use columns::{Columns, Role};
 use numbers::{DecimalMark, Doubt};
+use rows::{Row, rows, split};
 
 /// The header and any title must be among this many lines that are not blank.
 const LEADING_LINES: usize = 100;
@@ -16,11 +18,6 @@ const DELIMITERS: [char; 5] = [';', '\t', '|', ',', ' '];
 /// A row that begins with one of these has lost a value, and is not a comment.
 const SPREADSHEET_ERRORS: [&str; 12] =
     ["#N/A", "#NV", "#DIV/0", "#VALUE", "#WERT", "#REF", "#BEZUG", "#NAME", "#NUM", "#NULL", "#ERROR", "#SPILL"];
-
-struct Row {
-    line: usize,
-    cells: Vec<String>,
-}
 
 pub(super) fn read(text: &str, warnings: &mut Vec<String>) -> Result<TrackDef, String> {
     let lines = || (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
@@ -31,14 +28,24 @@ pub(super) fn read(text: &str, warnings: &mut Vec<String>) -> Result<TrackDef, S
     let delimiter = choose_delimiter(&leading);
     let header = leading.iter().take_while(|(_, line)| is_comment(line) || !is_data(&split(line, delimiter)));
     let header: Vec<_> = header.collect();
-    let first_data =
-        leading.get(header.len()).ok_or("it has no rows of numbers: a track needs x and y for each point")?;
+    // Such a row would be passed over as a title.
+    if let Some((line, text)) =
+        header.iter().find(|(_, text)| text.starts_with(|first: char| first.is_ascii_digit() || first == '-'))
+    {
+        crate::text::check(text).map_err(|fault| format!("line {line}: {fault}"))?;
+    }
+    let first_data = leading.get(header.len()).ok_or_else(|| match crate::text::check(text) {
+        Ok(()) => "it has no rows of numbers: a track needs x and y for each point".into(),
+        Err(fault) => fault.to_string(),
+    })?;
     let columns = Columns::find(&header, split(first_data.1, delimiter).len(), delimiter, warnings)?;
-    let rows: Vec<Row> = lines()
-        .filter(|&(line, text)| line > columns.header_line && !is_comment(text))
-        .map(|(line, text)| Row { line, cells: split(text, delimiter) })
-        .filter(|row| !row.cells.is_empty() && !columns.is_heading(&row.cells))
-        .collect();
+    let mut rows = rows(lines().filter(|&(line, text)| line > columns.header_line && !is_comment(text)), delimiter);
+    rows.retain(|row| !row.cells.is_empty() && !columns.is_heading(&row.cells));
+    // A note may run over several lines, but one that takes in rows of numbers has lost its closing quote.
+    let swallows = |cell: &String| cell.lines().skip(1).any(|line| is_data(&split(line, delimiter)));
+    if let Some(row) = rows.iter().find(|row| row.cells.iter().any(swallows)) {
+        return Err(format!("line {}: a quote is opened and not closed", row.line));
+    }
     let mark = DecimalMark::find(rows.iter().flat_map(|row| columns.used(&row.cells)), delimiter);
     let mark = weigh_points(mark, &rows, &columns, delimiter, warnings);
     let points =
@@ -101,29 +108,6 @@ fn choose_delimiter(lines: &[(usize, &str)]) -> char {
     }
 }
 
-/// A line's cells, unquoted and trimmed, without any empty ones at the end.
-fn split(line: &str, delimiter: char) -> Vec<String> {
-    let (mut cells, mut cell, mut quoted) = (Vec::new(), String::new(), false);
-    for character in line.chars() {
-        match character {
-            '"' => quoted = !quoted,
-            '#' if !quoted && (!cells.is_empty() && cell.ends_with(' ') || delimiter == ' ' && cells.len() > 1) => {
-                break;
-            }
-            _ if !quoted && (character == delimiter || delimiter == ' ' && character.is_whitespace()) => {
-                if delimiter != ' ' || !cell.is_empty() {
-                    cells.push(std::mem::take(&mut cell));
-                }
-            }
-            _ => cell.push(character),
-        }
-    }
-    cells.push(cell);
-    let mut cells: Vec<String> = cells.iter().map(|cell| cell.trim().to_owned()).collect();
-    cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
-    cells
-}
-
 fn point(row: &Row, columns: &Columns, mark: DecimalMark) -> Result<PathPoint, String> {
     if row.cells.len() > columns.count {
         return Err(format!(
@@ -136,6 +120,7 @@ fn point(row: &Row, columns: &Columns, mark: DecimalMark) -> Result<PathPoint, S
     let value = |role: Role| {
         let Some((index, name)) = columns.get(role) else { return Ok(None) };
         let cell = row.cells.get(index).filter(|cell| !cell.is_empty()).ok_or(format!("it has no value for {name}"))?;
+        crate::text::check(cell).map_err(|fault| format!("{name}: {fault}"))?;
         let value = mark.parse(cell).map_err(|cause| format!("{name} is \"{}\", which {cause}", shorten(cell)))?;
         if value < 0.0 && matches!(role, Role::Left | Role::Right | Role::Width) {
             return Err(format!("{name} is {value}, but a width cannot be negative"));

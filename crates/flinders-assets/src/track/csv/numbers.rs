@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::lookalike::DASHES;
+
 /// Spaces and apostrophes that can only be marks of thousands.
 const SPACERS: [char; 5] = [' ', '\u{A0}', '\u{202F}', '\'', '’'];
 
@@ -55,7 +57,7 @@ impl<'a> Doubt<'a> {
 }
 
 fn tidy(cell: &str) -> String {
-    let cell = cell.trim_start_matches(['\'', '=']).replace(['\u{2212}', '\u{2013}'], "-");
+    let cell = cell.trim_start_matches(['\'', '=']).replace(|letter| DASHES.contains(letter), "-");
     cell.trim().to_owned()
 }
 

@@ -6,7 +6,9 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use flate2::{Compression, Crc, read::DeflateDecoder, write::DeflateEncoder};
-use flinders::{DrawList, ReplayPlayer, Simd, World};
+use flinders::{
+    CutDef, DrawList, Effect, EffectDef, EmitDef, Fracture, Layer, Mesh, ReplayPlayer, ShatterDef, Simd, World,
+};
 use flinders_assets::{ErrorKind, Saved};
 use flinders_math::Stream;
 
@@ -74,6 +76,16 @@ impl Body {
         self.cbor.splice(number.bytes.clone(), [&[head], &argument[8 - size..]].concat());
     }
 
+    /// Takes the first field of this name out of its map, whose first field is named too.
+    fn remove_field(&mut self, first: &str, field: &str, value_length: usize) {
+        let text = |name: &str| [&[0x60 + name.len() as u8], name.as_bytes()].concat();
+        let start = self.cbor.windows(field.len() + 1).position(|bytes| bytes == text(field)).unwrap();
+        self.cbor.drain(start..start + 1 + field.len() + value_length);
+        // The last byte of a map's head is its count, or the low byte of it.
+        let map = self.cbor[..start].windows(first.len() + 1).rposition(|bytes| bytes == text(first)).unwrap();
+        self.cbor[map - 1] -= 1;
+    }
+
     pub(super) fn set_field(&mut self, field: &str, value: i128) {
         self.set(&self.numbers().into_iter().find(|number| number.field == field).unwrap(), value);
     }
@@ -107,10 +119,40 @@ fn a_newer_version_is_refused_by_name() {
     let mut body = Body::of(&file);
     file[8] = 2;
     assert_eq!(Saved::from_bytes(&file).unwrap_err().kind(), ErrorKind::Unsupported);
-    body.set_field("version", 2);
-    for file in [file, body.to_file()] {
-        assert!(refusal(&file).contains("version 2, and this release reads up to version 1"));
-    }
+    body.set_field("version", 3);
+    assert!(refusal(&file).contains("version 2, and this release reads up to version 1"));
+    assert!(refusal(&body.to_file()).contains("version 3, and this release reads up to version 2"));
+}
+
+#[test]
+fn a_field_that_a_file_lacks_takes_its_default() {
+    let mut world = World::default();
+    let effect = Effect::new(EffectDef::default().layer(Layer::default().speed(2.0))).unwrap();
+    world.emit(&effect, &EmitDef::default()).unwrap();
+    let mut body = Body::of(&Saved::from(world.snapshot()).to_bytes().unwrap());
+    let length = body.cbor.len();
+    // A flag, a range of two 32-bit numbers, and a small number.
+    body.remove_field("count", "silent", 1);
+    body.remove_field("count", "friction", 11);
+    body.remove_field("id", "head_start", 1);
+    assert!(body.cbor.len() < length);
+    assert_eq!(Saved::world_from_bytes(&body.to_file()).unwrap().hash(), world.hash());
+}
+
+#[test]
+fn a_saved_world_has_the_pieces_that_it_holds_whatever_its_recipe_would_now_give() {
+    let mut world = World::default();
+    let fracture = Fracture::new(&Mesh::sphere(0.5, 8).unwrap(), &CutDef::default().pieces(30)).unwrap();
+    world.shatter(&fracture, &ShatterDef::default()).unwrap();
+    let mut body = Body::of(&Saved::from(world.snapshot()).to_bytes().unwrap());
+    body.set_field("revision", 0);
+    body.set_field("pieces", 3);
+    let opened = World::from(Saved::world_from_bytes(&body.to_file()).unwrap());
+    let shapes = |world: &World| -> Vec<_> {
+        let pieces = world.flights().filter_map(|flight| flight.piece());
+        pieces.map(|(cut, piece)| (cut.mesh().key(), piece.triangles(), piece.centre(), piece.area())).collect()
+    };
+    assert_eq!((shapes(&opened), opened.flight_count()), (shapes(&world), 30));
 }
 
 #[test]

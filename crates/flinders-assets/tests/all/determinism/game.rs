@@ -90,6 +90,7 @@ impl Game {
             true => world.step_ticks(5 + dice.below(16) as u32).unwrap(),
             false => world.step(),
         }
+        world.check_invariants().unwrap();
         let score = world.host_state().first().map_or(0, |score| score.wrapping_add(world.events().len() as u8));
         world.set_host_state(&[score]);
         world.end_frame();

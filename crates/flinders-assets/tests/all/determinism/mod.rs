@@ -1,10 +1,13 @@
 //! Rollback, saved worlds, replays and traces.
 
 mod between;
+mod contents;
 mod damage;
 mod fixtures;
 mod game;
 mod kit;
+mod presets;
 mod replays;
 mod rollback;
+mod structures;
 mod traces;

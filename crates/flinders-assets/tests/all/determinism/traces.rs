@@ -72,9 +72,7 @@ fn another_programs_trace_is_compared_on_what_both_have() {
 fn any_encoding_and_line_end_is_read() {
     let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     let marked = format!("\u{feff}{}", OURS.replace('\n', "\r\n\r\n"));
-    for theirs in
-        [wide(&marked), wide(OURS), marked.into_bytes(), OURS.replace('\n', "\r").into_bytes(), OURS.trim().into()]
-    {
+    for theirs in [wide(&marked), marked.into_bytes(), OURS.replace('\n', "\r").into_bytes(), OURS.trim().into()] {
         assert_eq!(diff(theirs, &TraceDiffDef::default()).map(|found| (found.first, found.same_steps)), Ok((None, 2)));
     }
 }

@@ -30,6 +30,8 @@ fn files_as_people_save_them_give_the_same_track() {
             .into(),
         "\"x\",\"y\",\"right\",\"left\"\n\"0,5\",0,\"4,25\",6\n\"1200,5\",0,\"4,25\",6\n\"1200,5\",-5e2,5,\"7,125\""
             .into(),
+        "x,y,right,left,note\n0.5,0,4.25,6,\"two\nlines\"\n1200.5, \"0\",4.25,6,5\" kerb\n1200.5,-500,5,7.125 # end"
+            .into(),
         PLAIN.lines().skip(1).collect::<Vec<_>>().join("\n"),
     ];
     let expected = read("plain.csv", PLAIN).unwrap().track;
@@ -55,6 +57,7 @@ fn what_is_wrong_or_ambiguous_is_named() {
         ("0,0,1\n9,0,1\n9,9,1", "not clear what its 3 columns are"),
         ("a,b\n0,0\n9,0\n9,9", "names no columns x and y"),
         ("lat,lon\n34.8,136.5\n34.9,136.5\n34.9,136.6", "latitude"),
+        ("x,y,note\n0,0,a\n\n9,0,\"b\n9,9,c\n0,9,d", "line 4: a quote is opened and not closed"),
         ("x,y\n0,0\n9,0", "at least 3 points"),
         ("x,y\n0,0\n9,NaN\n9,9", "line 3: y is \"NaN\""),
         ("x,y\n0,0\n#N/A,4\n9,0\n9,9", "line 3: x is \"#N/A\""),

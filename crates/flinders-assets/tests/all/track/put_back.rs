@@ -6,7 +6,7 @@ use super::*;
 fn tracks() -> Vec<Track> {
     let listed = std::env::var_os("TRACK_FILES");
     let files = listed.iter().flat_map(std::env::split_paths).map(|path| TrackFile::load(path).unwrap().track);
-    files.chain([flinders_scene::built_in_track()]).collect()
+    files.chain([flinders_demo::built_in_track()]).collect()
 }
 
 #[test]

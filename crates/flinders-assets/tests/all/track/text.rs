@@ -61,7 +61,7 @@ fn mistakes_are_named() {
     assert_eq!(newer.kind(), ErrorKind::Unsupported);
     for (from, to, line, cause) in [
         ("version = 1", "", 1, "add `version = 1`"),
-        ("width", "widht", 3, "3 | widht = 8\n  | ^^^^^\n  = help: did you mean `width`?"),
+        ("width", "widht", 3, "3 | widht = 8\n  | ^^^^^\n  |\n  = help: did you mean `width`?"),
         ("width = 8", "width = -8", 3, "`width` is out of range"),
         ("width = 8", "width = 8 m", 3, "^"),
         ("width = 8", "up = 'Z'", 3, "did you mean `z`?"),

@@ -1,9 +1,11 @@
-//! The formats that other crates decode.
+//! The common formats. The compressed ones use their decoders directly, to give the same pixels everywhere.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::Cursor;
 
 use flinders::Texture;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 use jpeg_decoder::PixelFormat;
 
 use super::pixel_count;
@@ -66,6 +68,45 @@ pub(super) fn gif(bytes: &[u8]) -> Parsed<Texture> {
         row[usize::from(frame.left) * 4..][..drawn.len()].copy_from_slice(drawn);
     }
     Ok(Texture::new(width.into(), height.into(), rgba)?)
+}
+
+pub(super) fn bmp(bytes: &[u8]) -> Parsed<Texture> {
+    let mut rgba = decode(bytes, ImageFormat::Bmp, "BMP")?;
+    // The crate drops the fourth byte of plain 32-bit pixels, where paint programs keep alpha.
+    if let Some([32, 0, 0, 0, 0, 0]) = bytes.get(28..34).filter(|_| bytes[14] >= 40) {
+        let (start, is_from_top) = (crate::cursor::Cursor::at(bytes, 10).u32()?, bytes[25] >= 0x80);
+        let mut rows = Vec::from_iter(rgba.rows_mut());
+        if !is_from_top {
+            rows.reverse();
+        }
+        let stored = crate::cursor::Cursor::at(bytes, start.into()).rest().as_chunks::<4>().0;
+        rows.into_iter().flatten().zip(stored).for_each(|(pixel, stored)| pixel[3] = stored[3]);
+    }
+    without_unused_alpha(rgba)
+}
+
+pub(super) fn tga(bytes: &[u8]) -> Parsed<Texture> {
+    let mut bytes = Cow::Borrowed(bytes);
+    // Some programs claim bits of alpha in pixels of 24, which the crate refuses.
+    if let Some(&[24, layout]) = bytes.get(16..18).filter(|header| header[1] & 15 != 0) {
+        bytes.to_mut()[17] = layout & !15;
+    }
+    without_unused_alpha(decode(&bytes, ImageFormat::Tga, "TGA")?)
+}
+
+fn decode(bytes: &[u8], format: ImageFormat, name: &str) -> Parsed<RgbaImage> {
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged(name))?;
+    let (width, height) = decoder.dimensions();
+    pixel_count(width, height)?;
+    Ok(DynamicImage::from_decoder(decoder).map_err(damaged(name))?.into_rgba8())
+}
+
+/// Many programs write a fourth channel of zeros that they do not mean as alpha.
+fn without_unused_alpha(mut rgba: RgbaImage) -> Parsed<Texture> {
+    if rgba.pixels().all(|pixel| pixel[3] == 0) {
+        rgba.pixels_mut().for_each(|pixel| pixel[3] = 255);
+    }
+    Ok(Texture::new(rgba.width(), rgba.height(), rgba.into_raw())?)
 }
 
 fn damaged<E: Display>(format: &str) -> impl Fn(E) -> Fault {
