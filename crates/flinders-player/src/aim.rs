@@ -40,8 +40,10 @@ impl Aim {
         let index = usize::try_from(pick.tag).ok()?.checked_sub(1)?;
         let (object, triggers) = (game.objects().nth(index)?, &game.scene().triggers);
         let waits_for = |when| triggers.iter().any(|trigger| trigger.when == when && trigger.object == Some(index));
+        let is_structure = object.prop.structure.is_some() && !game.world().rules().is_classic();
         let advice = match object.health {
             _ if object.prop.explosive => "click to explode".into(),
+            _ if is_structure => "click to shoot".into(),
             _ if waits_for(When::Click) => "click it".into(),
             _ if waits_for(When::Stand) => "stand on it".into(),
             _ if waits_for(When::Touch) => "walk into it".into(),
@@ -51,7 +53,7 @@ impl Aim {
         };
         let lines = [object.prop.name.chars().take(40).collect::<String>(), advice];
         let label = lines.join("\n").trim().to_owned();
-        Some(Self { ray, pick, is_live: object.prop.explosive || waits_for(When::Click), label })
+        Some(Self { ray, pick, is_live: object.prop.explosive || is_structure || waits_for(When::Click), label })
     }
 
     /// Brightens it, if a click would do anything.

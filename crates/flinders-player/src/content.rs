@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use flinders::{MorphDef, Rules};
 use flinders_assets::{Lines, Model, SceneFile, Source, TrackFile};
+use flinders_demo::{DemoRace, built_in_track};
 use flinders_render::Stage;
-use flinders_scene::{DemoRace, Game, Scene, built_in_track};
+use flinders_scene::{Game, Scene};
 
 use crate::play::Play;
-use crate::{Error, Kind, Settings, model};
+use crate::run::stage_of;
+use crate::{Error, Kind, LoneModel, Settings};
 
 const BUILT_IN_TRACK: &str = "race";
 
@@ -26,15 +28,15 @@ pub(crate) struct Content {
 }
 
 impl Kind {
-    /// A model is taken for a track if its lines make a circuit, or if they are all that it has.
+    /// A model is taken for a track if its lines make a circuit on it, or if they are all that it has.
     pub(crate) fn of(source: &Source, path: &Path, settings: &Settings) -> Self {
         let is_raced = || match TrackFile::read(source, path, &settings.track) {
-            Ok(file) => file.track.is_circuit() || file.model.is_none(),
+            Ok(file) => file.track.is_circuit() && file.is_on_ground() || file.model.is_none(),
             Err(_) => false,
         };
         if path.as_os_str() == BUILT_IN_TRACK || TrackFile::is_track(source, path) {
             Self::Track
-        } else if matches!(flinders_text::extension(path).as_str(), "toml" | "") {
+        } else if matches!(flinders_assets::extension(path).as_str(), "toml" | "") {
             Self::Scene
         } else if Lines::read(source, path).is_ok_and(|lines| !lines.segments.is_empty()) && is_raced() {
             Self::Track
@@ -48,14 +50,17 @@ impl Content {
     pub(crate) fn read(source: &Source, path: &Path, kind: Kind, settings: &Settings) -> Result<Self, Error> {
         match kind {
             Kind::Scene => {
-                let SceneFile { scene, files, warnings, .. } = SceneFile::read(source, path)?;
+                let SceneFile { scene, files, mut warnings, .. } = SceneFile::read(source, path)?;
+                warnings.extend(too_many_pieces(&scene).map(|warning| format!("{}: {warning}", path.display())));
                 Ok(Self { files, warnings, ..Self::of_scene(path, scene, settings)? })
             }
             Kind::Model => {
-                let model = Model::read(source, path)?;
-                let morphs = model::morphs(&model).map_err(|cause| Error::unplayable(path, cause))?;
-                let content = Self::of_scene(path, model::scene(&model, path, &morphs), settings)?;
-                Ok(Self { kind, files: model.files, warnings: model.warnings, morphs, ..content })
+                let model = Model::read(source, path)?.stood_up(settings.track.up.unwrap_or_default());
+                let lone = LoneModel::new(model.map_err(|cause| Error::unplayable(path, cause))?, None)?;
+                let (morphs, guess) = (lone.morphs()?, lone.guess_at_units());
+                let content = Self::of_scene(path, lone.scene(morphs.first().map(|(_, def)| def)), settings)?;
+                let warnings = lone.model.warnings.into_iter().chain(guess).collect();
+                Ok(Self { kind, files: lone.model.files, warnings, morphs, ..content })
             }
             Kind::Track => Self::of_track(source, path, settings),
         }
@@ -65,7 +70,7 @@ impl Content {
         scene.world.rules = settings.rules.clone().unwrap_or(scene.world.rules);
         scene.world.seed = scene.world.seed.wrapping_add(settings.seed);
         let game = Game::new(&scene).map_err(|cause| Error::unplayable(path, cause))?;
-        Ok(Self::new(path, Kind::Scene, Play::scene(game), Stage::for_scene(&scene)))
+        Ok(Self::new(path, Kind::Scene, Play::scene(game), stage_of(&scene)))
     }
 
     fn of_track(source: &Source, path: &Path, settings: &Settings) -> Result<Self, Error> {
@@ -80,7 +85,7 @@ impl Content {
             (track, files, warnings)
         };
         let race = DemoRace::new(&track, &def).map_err(|cause| Error::unplayable(path, cause))?;
-        let stage = Stage::for_race(&race);
+        let stage = race.stage();
         Ok(Self { files, warnings, ..Self::new(path, Kind::Track, Play::Race(Box::new(race)), stage) })
     }
 
@@ -88,6 +93,13 @@ impl Content {
         let (files, warnings, morphs) = Default::default();
         Self { path: path.to_owned(), kind, files, warnings, start, stage, morphs }
     }
+}
+
+/// What can be told before the first step: that an object asks for more pieces than the world holds.
+fn too_many_pieces(scene: &Scene) -> Option<String> {
+    let (pieces, capacity) = (scene.objects.iter().filter_map(|prop| prop.cut.pieces).max()?, scene.world.capacity);
+    (pieces > capacity && !scene.world.rules.is_classic())
+        .then(|| format!("`pieces` is {pieces}, but the world holds only {capacity}: raise `capacity` under [world]"))
 }
 
 /// What to call a file on the screen, and in the names of what is saved.

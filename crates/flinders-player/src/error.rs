@@ -17,6 +17,21 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// A step of a run failed.
+    #[error("at {seconds:.2} s: {cause}")]
+    #[non_exhaustive]
+    Step {
+        /// When it began.
+        seconds: f64,
+        /// What went wrong.
+        cause: flinders::Error,
+    },
+    /// A run has more in it than a baked file may.
+    #[error("the run is too big to bake, so make it shorter: {0}")]
+    TooBigToBake(String),
+    /// A run has more in it than a film may.
+    #[error("the run is too big to draw, so make it shorter or give it fewer frames: {0}")]
+    TooBigToFilm(String),
     /// There is no desktop to open a window on.
     #[error("there is no display to open a window on: {0}")]
     NoDisplay(String),

@@ -18,6 +18,8 @@ pub enum Event {
     ButtonUp(Button),
     /// The wheel turned this many notches away from the user.
     Wheel(f32),
+    /// The host's own rewind bar was moved to here, from 0 to 1.
+    Scrub(f32),
     /// The picture is to have this width and height.
     Resized([u32; 2]),
     /// Another window has the keyboard, so no key or button is held.

@@ -1,10 +1,12 @@
 //! One moment of a scene or a race. A clone is a snapshot.
 
 use flinders::{DrawList, DrawMesh, Error, World};
+use flinders_demo::{DemoRace, RaceControls};
 use flinders_render::{Camera, Ray};
-use flinders_scene::{DemoRace, Game, Input, Prop, RaceControls};
+use flinders_scene::{Game, Input, Prop};
 use glam::Vec3;
 
+use crate::run::{Simulation, camera_of};
 use crate::walker::Walker;
 
 #[derive(Clone)]
@@ -43,32 +45,11 @@ impl Play {
         }
     }
 
-    pub(crate) fn world(&self) -> &World {
-        match self {
-            Self::Scene(game, _) => game.world(),
-            Self::Race(race) => race.world(),
-        }
-    }
-
-    pub(crate) fn world_mut(&mut self) -> &mut World {
-        match self {
-            Self::Scene(game, _) => game.world_mut(),
-            Self::Race(race) => race.world_mut(),
-        }
-    }
-
-    pub(crate) fn hash(&self) -> u64 {
-        match self {
-            Self::Scene(game, _) => game.world().hash(),
-            Self::Race(race) => race.hash(),
-        }
-    }
-
     /// The camera that it asks for.
-    pub(crate) fn camera(&self) -> Camera {
+    pub(crate) fn own_camera(&self) -> Camera {
         match self {
-            Self::Scene(game, _) => game.camera().into(),
-            Self::Race(race) => race.camera().into(),
+            Self::Scene(game, _) => camera_of(game.camera()),
+            Self::Race(race) => race.camera(),
         }
     }
 
@@ -87,24 +68,29 @@ impl Play {
         }
     }
 
-    pub(crate) fn step(&mut self, turn: &Turn) -> Result<(), String> {
-        let text = |error: Error| error.to_string();
+    /// A step with what the user did in it. Gives its seconds.
+    pub(crate) fn take(&mut self, turn: &Turn) -> Result<f64, String> {
+        if let (Self::Scene(game, _), Some(prop)) = (&mut *self, &turn.added) {
+            game.add(Prop::clone(prop)).map_err(|error| error.to_string())?;
+        }
+        self.steer(turn).map_err(|error| error.to_string())
+    }
+
+    fn steer(&mut self, turn: &Turn) -> Result<f64, Error> {
         match self {
-            Self::Race(race) => race.step(Some(turn.drive)).map_err(text),
+            Self::Race(race) => race.step(Some(turn.drive))?,
             Self::Scene(game, walker) => {
-                if let Some(prop) = &turn.added {
-                    game.add(Prop::clone(prop)).map_err(|error| error.to_string())?;
-                }
                 let mut input = Input::default();
                 input.click = turn.click.map(|ray| [ray.origin, ray.direction]);
                 input.player = walker.as_mut().map(|walker| walker.step(turn.walk, game));
-                game.step(&input).map_err(text)
+                game.step(&input)?;
             }
         }
+        Ok(1.0 / f64::from(self.world().step_rate()))
     }
 
     /// Refills a list with all that there is to see, at a moment from 0 to 1 in the last step.
-    pub(crate) fn draw(&self, fraction: f32, list: &mut DrawList) {
+    pub(crate) fn draw_between(&self, fraction: f32, list: &mut DrawList) {
         let scenery: &[DrawMesh] = match self {
             Self::Race(race) => {
                 race.draw(list);
@@ -118,5 +104,36 @@ impl Play {
             }
         };
         list.meshes.extend_from_slice(scenery);
+    }
+}
+
+impl Simulation for Play {
+    fn world(&self) -> &World {
+        match self {
+            Self::Scene(game, _) => game.world(),
+            Self::Race(race) => race.world(),
+        }
+    }
+
+    fn world_mut(&mut self) -> &mut World {
+        match self {
+            Self::Scene(game, _) => game.world_mut(),
+            Self::Race(race) => race.world_mut(),
+        }
+    }
+
+    fn hash(&self) -> u64 {
+        match self {
+            Self::Scene(game, _) => game.world().hash(),
+            Self::Race(race) => race.hash(),
+        }
+    }
+
+    fn step(&mut self, _ticks: Option<u32>) -> Result<f64, Error> {
+        self.steer(&Turn::default())
+    }
+
+    fn is_suspended(&self) -> bool {
+        self.is_reconstructing()
     }
 }

@@ -1,7 +1,7 @@
 use flinders::Rules;
 use flinders_assets::CircuitDef;
+use flinders_demo::DemoRaceDef;
 use flinders_render::Look;
-use flinders_scene::DemoRaceDef;
 
 /// How a [`Player`](crate::Player) starts.
 #[derive(Clone, Debug)]
@@ -9,6 +9,9 @@ use flinders_scene::DemoRaceDef;
 pub struct Settings {
     /// The picture's width and height, with the bar of buttons. Default: 960 by 600.
     pub size: [u32; 2],
+    /// Whether the host has buttons of its own, and shows warnings and mistakes itself. The picture then
+    /// has none of them. Default: no.
+    pub embedded: bool,
     /// Default: fast.
     pub look: Look,
     /// How many threads draw each frame. Default: 1.
@@ -31,8 +34,8 @@ impl Default for Settings {
     fn default() -> Self {
         let mut race = DemoRaceDef::default();
         race.countdown = 3;
-        let (paused, rules, seed, kind, track) = Default::default();
-        Self { size: [960, 600], look: Look::Fast, threads: 1, paused, rules, seed, kind, race, track }
+        let (embedded, paused, rules, seed, kind, track) = Default::default();
+        Self { size: [960, 600], embedded, look: Look::Fast, threads: 1, paused, rules, seed, kind, race, track }
     }
 }
 

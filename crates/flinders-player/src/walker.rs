@@ -43,8 +43,19 @@ impl Walker {
         let (metre, seconds) = (game.scene().world.units_per_metre, 1.0 / game.world().step_rate() as f32);
         self.before = self.feet;
         if direction != Vec3::ZERO {
-            let ahead = self.feet + direction * METRES_A_SECOND * metre * seconds;
-            self.feet = ground_under(ahead + Vec3::Y * CLIMB * metre, game).unwrap_or(ahead);
+            let landing = |way: Vec3| {
+                let ahead = self.feet + way * METRES_A_SECOND * metre * seconds;
+                ground_under(ahead + Vec3::Y * CLIMB * metre, game).unwrap_or(ahead)
+            };
+            // It slides along a wall, and can walk out of one that it started in.
+            let is_free = |feet: &Vec3| !game.blocks_player(feet.to_array(), CLIMB);
+            let ways = [0.0f32, 45.0, -45.0, 80.0, -80.0]
+                .map(f32::to_radians)
+                .map(|turn| direction.rotate_y(turn) * turn.cos());
+            self.feet = match ways.into_iter().map(landing).find(is_free) {
+                _ if !is_free(&self.feet) => landing(direction),
+                found => found.unwrap_or(self.feet),
+            };
             self.facing = self.facing.rotate_towards(direction, 14.0 * seconds).with_y(0.0).normalize_or(direction);
         }
         self.feet.into()

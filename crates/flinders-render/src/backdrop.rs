@@ -5,6 +5,7 @@ use fearless_simd::{Simd, f32x8, u32x8};
 use glam::{Vec3A, Vec4};
 
 use crate::colour::opaque;
+use crate::lamps::shine;
 use crate::lanes::{Block, Four, along, columns, floats, pack, product, remainder, scaled, splat, sum, unit, unpack};
 use crate::shade::Frame;
 use crate::{Floor, Sky};
@@ -37,7 +38,7 @@ pub(crate) fn paint<S: Simd>(simd: S, frame: &Frame<'_>, y: usize, row: &mut [Bl
     }
 }
 
-/// Darkens a painted row where the floor is in shadow.
+/// Darkens a painted row where the floor is in shadow, and lights it where lamps shine.
 #[inline(always)]
 pub(crate) fn shade<S: Simd>(simd: S, frame: &Frame<'_>, y: usize, row: &mut [Block]) {
     let Some(level) = frame.stage.floor.and_then(|floor| floor_level(frame, &floor)) else { return };
@@ -45,14 +46,26 @@ pub(crate) fn shade<S: Simd>(simd: S, frame: &Frame<'_>, y: usize, row: &mut [Bl
     let (slope, bias) = frame.shadows.receiver(frame.stage.skyward());
     // With the inverse of the floor's depth in the last place.
     let on_map = |ray: Vec3A| frame.shadows.matrix.transform_vector3a(ray).extend(ray.y / level);
+    let sight = (first.extend(0.0), step.extend(0.0));
     let (first, step, eye) = (on_map(first), on_map(step), frame.shadows.matrix.w_axis + bias);
     for (index, block) in row.iter_mut().enumerate() {
         let ray = along(first, step, floats(columns(simd, index)));
         let depth = ray[3].recip();
         let point = [ray[0] * depth + eye.x, ray[1] * depth + eye.y, ray[2] * depth + eye.z];
-        let Some(light) = frame.shadows.light(simd, point, slope, ray[3].simd_gt(0.0)) else { continue };
+        let (is_floor, lamps) = (ray[3].simd_gt(0.0), &frame.resolved.lamps);
+        let light = frame.shadows.light(simd, point, slope, is_floor);
+        let Some(light) = light.or((!lamps.is_empty()).then_some(splat(simd, 1.0))) else { continue };
         let colour = match frame.stage.sky {
-            Some(_) => product(unpack(u32x8::load_array(simd, *block)), along(SHADE, 1.0 - SHADE, light)),
+            Some(_) => {
+                let mut factors = along(SHADE, 1.0 - SHADE, light);
+                if !lamps.is_empty() {
+                    let [x, y, z, _] = scaled(along(sight.0, sight.1, floats(columns(simd, index))), depth);
+                    for (factor, lamp) in factors.iter_mut().zip(shine(simd, lamps, [x, y, z], frame.stage.skyward())) {
+                        *factor = is_floor.select((*factor * *factor + lamp).sqrt(), *factor);
+                    }
+                }
+                product(unpack(u32x8::load_array(simd, *block)), factors)
+            }
             None => along(Vec4::W * SHADOW_ALPHA, Vec4::NEG_W * SHADOW_ALPHA, light),
         };
         *block = pack(colour).to_array();

@@ -195,7 +195,12 @@ impl<S: Simd, const N: usize> Canvas<'_, S, N> {
         for row in rows.start / N..rows.end.div_ceil(N) {
             let spans = (row * N..row * N + N).map(|row| self.spans.columns(row)).filter(|span| !span.is_empty());
             for block in blocks_over(spans.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).unwrap_or(0..0)) {
-                self.layer_block(&shader, !matches!(primitive.source, Source::Sprite { .. }), row, block);
+                self.layer_block(
+                    &shader,
+                    !matches!(primitive.source, Source::Sprite { .. } | Source::Patch { .. }),
+                    row,
+                    block,
+                );
             }
         }
     }

@@ -1,4 +1,4 @@
-use flinders::{DrawList, DrawMesh, Transform};
+use flinders::{DrawContents, DrawList, DrawMesh, Transform};
 use glam::{Affine3A, Mat3A, Mat4, Vec3, Vec3A, Vec4};
 
 /// The near plane's distance, as a share of the distance to the target.
@@ -45,12 +45,12 @@ impl Camera {
 
     /// The ray through a point of a picture of this size. (0, 0) is the top left corner.
     pub fn ray(&self, [x, y]: [f32; 2], size: [u32; 2]) -> Ray {
-        Ray { origin: self.eye, direction: View::new(self, size).ray(x, y).normalize().into() }
+        Ray { origin: self.eye, direction: Viewport::new(self, size).ray(x, y).normalize().into() }
     }
 
     /// Where a point falls in a picture of this size, or `None` if it is behind the camera.
     pub fn project(&self, point: [f32; 3], size: [u32; 2]) -> Option<[f32; 2]> {
-        let view = View::new(self, size);
+        let view = Viewport::new(self, size);
         let placed = view.projection * view.relative(point).extend(1.0);
         (placed.w > 0.0).then(|| [placed.x / placed.w, placed.y / placed.w])
     }
@@ -78,25 +78,10 @@ impl Ray {
     /// The nearest mesh of a list that it meets from either side, and how far away. It tries every
     /// triangle.
     pub fn pick<'a>(&self, list: &'a DrawList) -> Option<(&'a DrawMesh, f32)> {
-        let hits = list.meshes.iter().filter_map(|draw| Some((draw, self.distance_to(draw)?)));
+        let DrawContents { meshes, sprites: _, decals: _, ribbons: _, lights: _ } = list.contents();
+        let [origin, direction] = [self.origin, self.direction].map(|vector| vector.map(f64::from));
+        let hits = meshes.iter().filter_map(|draw| Some((draw, draw.cast(origin, direction)?.distance as f32)));
         hits.min_by(|a, b| a.1.total_cmp(&b.1))
-    }
-
-    fn distance_to(&self, draw: &DrawMesh) -> Option<f32> {
-        let direction = Vec3::from(self.direction).as_dvec3();
-        let corner = |index| {
-            Vec3::from(draw.transform.apply(draw.mesh.vertex(index).position)).as_dvec3()
-                - Vec3::from(self.origin).as_dvec3()
-        };
-        let triangles = draw.mesh.triangles().get(draw.triangles.start as usize..draw.triangles.end as usize)?;
-        let distances = triangles.iter().filter_map(|triangle| {
-            let [a, b, c] = triangle.map(corner);
-            let weights = [b.cross(c), c.cross(a), a.cross(b)].map(|edge| edge.dot(direction));
-            let total: f64 = weights.iter().sum();
-            let distance = a.dot(b.cross(c)) / total;
-            (weights.iter().all(|weight| weight / total >= 0.0) && distance > 0.0).then_some(distance as f32)
-        });
-        distances.min_by(f32::total_cmp)
     }
 }
 
@@ -105,7 +90,7 @@ impl Ray {
 /// Drawing is done in *relative* coordinates: the eye is the origin and the target is 1 away, so
 /// that scenes of every size and place are equally precise.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct View {
+pub(crate) struct Viewport {
     pub width: usize,
     pub height: usize,
     pub eye: Vec3A,
@@ -120,7 +105,7 @@ pub(crate) struct View {
     pub projection: Mat4,
 }
 
-impl View {
+impl Viewport {
     pub(crate) fn new(camera: &Camera, [width, height]: [u32; 2]) -> Self {
         let [right, up, forward] = camera.axes().map(Vec3A::from);
         let distance = Vec3::from(camera.eye).as_dvec3().distance(Vec3::from(camera.target).as_dvec3());

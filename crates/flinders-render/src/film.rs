@@ -5,11 +5,10 @@ use std::io::Write;
 use std::num::NonZero;
 use std::sync::{Arc, Mutex, mpsc};
 
-use flinders::{DrawList, DrawMesh, DrawSprite};
-use flinders_assets::{AnimationEncoder, EncodeError, SheetWriter};
+use flinders::{DrawContents, DrawDecal, DrawList, DrawMesh, DrawSprite};
 
 use crate::threads::{lock, share};
-use crate::{Camera, Framing, Look, Picture, Renderer, Stage};
+use crate::{AnimationEncoder, Camera, FilmError, Framing, Look, Picture, Renderer, SheetWriter, Stage};
 
 /// How many frames a GIF's palette is chosen from.
 const PALETTE_SAMPLES: usize = 12;
@@ -17,6 +16,8 @@ const PALETTE_SAMPLES: usize = 12;
 const EMPTY_MS: u32 = 200;
 /// A difference in a colour's level that nobody would notice.
 const FAINT: u8 = 4;
+/// An hour, which is the longest frame that a sprite sheet may have.
+const LONGEST_SHOT_MS: u32 = 3_600_000;
 /// About 2 GB.
 const MOST_DRAWS: usize = 20_000_000;
 
@@ -52,24 +53,36 @@ impl Shot {
                 == (b.transform, &b.mesh, &b.triangles, b.tint, b.style)
         };
         let sprite = |a: &DrawSprite, b: &DrawSprite| {
-            let looks = |draw: &DrawSprite| (draw.position, draw.half_size, draw.roll, draw.tint, draw.blend);
-            looks(a) == looks(b) && a.sprite == b.sprite
+            let looks =
+                |draw: &DrawSprite| (draw.position, draw.half_size, draw.roll, draw.streak, draw.tint, draw.blend);
+            looks(a) == looks(b) && a.sprite == b.sprite && a.facing == b.facing
         };
+        let decal = |a: &DrawDecal, b: &DrawDecal| {
+            (a.identity, a.transform, a.tint, &a.sprite) == (b.identity, b.transform, b.tint, &b.sprite)
+        };
+        let DrawContents { meshes, sprites, decals, ribbons, lights } = self.list.contents();
         self.overlay.is_none()
             && other.overlay.is_none()
             && self.camera == other.camera
-            && all(&self.list.meshes, &other.list.meshes, mesh)
-            && all(&self.list.sprites, &other.list.sprites, sprite)
+            && all(meshes, &other.list.meshes, mesh)
+            && all(sprites, &other.list.sprites, sprite)
+            && all(decals, &other.list.decals, decal)
+            && all(ribbons, &other.list.ribbons, |a, b| {
+                (&a.points, &a.sprite, a.blend) == (&b.points, &b.sprite, b.blend)
+            })
+            && (&self.list.decal_vertices, &self.list.ribbon_points)
+                == (&other.list.decal_vertices, &other.list.ribbon_points)
+            && lights == other.list.lights
     }
 }
 
 /// The shots of a run, to be written as a GIF, an APNG or a sprite sheet.
 ///
 /// ```
-/// use flinders::{DrawList, DrawMesh, Transform};
+/// use flinders::{DrawList, DrawMesh, Mesh, Transform};
 /// use flinders_render::{Film, Look, Shot, Stage};
 ///
-/// let (mesh, mut film) = (flinders_assets::wooden_crate(), Film::new(Stage::default(), Look::Smooth));
+/// let (mesh, mut film) = (Mesh::cuboid([1.0; 3])?, Film::new(Stage::default(), Look::Smooth));
 /// for step in 0..5 {
 ///     let mut list = DrawList::default();
 ///     list.meshes.push(DrawMesh::new(&mesh, Transform::at([step as f32 / 4.0, 0.0, 0.0])));
@@ -78,7 +91,7 @@ impl Shot {
 /// let mut gif = Vec::new();
 /// film.write_gif(&mut gif, [160, 100], |_done, _of| {})?;
 /// assert!(gif.starts_with(b"GIF89a"));
-/// # Ok::<(), flinders_assets::EncodeError>(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Film {
     /// What surrounds every shot.
@@ -95,7 +108,7 @@ pub struct Film {
 
 /// How a film is drawn for one file.
 #[derive(Clone)]
-struct Take<'a> {
+struct Setup<'a> {
     size: [u32; 2],
     camera: Camera,
     stage: Stage,
@@ -112,14 +125,18 @@ impl Film {
     }
 
     /// Adds a shot. One that looks like the last only makes that show for longer.
-    pub fn push(&mut self, shot: Shot) -> Result<(), EncodeError> {
-        if let Some(last) = self.shots.last_mut().filter(|last| last.looks_like(&shot)) {
-            last.milliseconds = last.milliseconds.saturating_add(shot.milliseconds);
+    pub fn push(&mut self, shot: Shot) -> Result<(), FilmError> {
+        let has_room = |last: &Shot| last.milliseconds.saturating_add(shot.milliseconds) <= LONGEST_SHOT_MS;
+        if let Some(last) = self.shots.last_mut().filter(|last| has_room(last) && last.looks_like(&shot)) {
+            last.milliseconds += shot.milliseconds;
             return Ok(());
         }
-        self.draws += shot.list.meshes.len() + shot.list.sprites.len() + 1;
+        let DrawContents { meshes, sprites, decals, ribbons, lights } = shot.list.contents();
+        self.draws += meshes.len() + sprites.len() + decals.len() + ribbons.len() + lights.len() + 1;
+        // Three of these take the room of one of those.
+        self.draws += (shot.list.decal_vertices.len() + shot.list.ribbon_points.len()) / 3;
         if self.draws > MOST_DRAWS {
-            return Err(EncodeError::TooLarge(format!(
+            return Err(FilmError::TooLarge(format!(
                 "a film may have {MOST_DRAWS} meshes and sprites in all its frames"
             )));
         }
@@ -138,10 +155,10 @@ impl Film {
     /// Ends the film just after the last shot in which a picture of this size shows more than the stage.
     /// A film that never does is left as it is.
     pub fn trim(&mut self, size: [u32; 2]) {
-        let (take, mut renderer) = (self.take(size, self.stage, &self.scenery), self.renderer.clone());
-        let empty = take.draw(&mut renderer, &Shot::new(DrawList::default(), 0));
+        let (setup, mut renderer) = (self.setup(size, self.stage, &self.scenery), self.renderer.clone());
+        let empty = setup.draw(&mut renderer, &Shot::new(DrawList::default(), 0));
         let shows = |shot: &Shot| {
-            take.draw(&mut renderer, shot).rgba().iter().zip(empty.rgba()).any(|(a, b)| a.abs_diff(*b) > FAINT)
+            setup.draw(&mut renderer, shot).rgba().iter().zip(empty.rgba()).any(|(a, b)| a.abs_diff(*b) > FAINT)
         };
         let Some(last) = self.shots.iter().rposition(shows) else { return };
         self.shots.truncate(last + 2);
@@ -156,22 +173,22 @@ impl Film {
         out: impl Write + Send,
         size: [u32; 2],
         progress: impl Fn(usize, usize) + Sync,
-    ) -> Result<(), EncodeError> {
-        let take = self.take(size, self.stage, &self.scenery);
-        let small = Take { size: take.size.map(|side| side.div_ceil(2)), ..take.clone() };
+    ) -> Result<(), FilmError> {
+        let setup = self.setup(size, self.stage, &self.scenery);
+        let small = Setup { size: setup.size.map(|side| side.div_ceil(2)), ..setup.clone() };
         let last = self.shots.len().saturating_sub(1);
         let mut chosen: Vec<usize> = (0..PALETTE_SAMPLES).map(|sample| sample * last / (PALETTE_SAMPLES - 1)).collect();
         chosen.dedup();
         let shots: Vec<&Shot> = chosen.into_iter().filter_map(|index| self.shots.get(index)).collect();
-        let (mut crew, mut samples) = (self.crew(), Vec::new());
+        let (mut renderers, mut samples) = (self.renderers(), Vec::new());
         let keep = |_, picture| {
             samples.push(picture);
             Ok(())
         };
-        small.run(&mut crew, &shots, |_, picture| Ok(picture.clone()), keep)?;
+        small.run(&mut renderers, &shots, |_, picture| Ok(picture.clone()), keep)?;
         let encoder =
-            AnimationEncoder::gif(take.size, samples.iter().map(Picture::rgba), self.renderer.look() != Look::Psx)?;
-        self.write_animation(&take, &mut crew, &encoder, out, progress)
+            AnimationEncoder::gif(setup.size, samples.iter().map(Picture::rgba), self.renderer.look() != Look::Psx)?;
+        self.write_animation(&setup, &mut renderers, &encoder, out, progress)
     }
 
     /// Writes a looping APNG, telling `progress` how many of how many frames are done.
@@ -180,19 +197,19 @@ impl Film {
         out: impl Write + Send,
         size: [u32; 2],
         progress: impl Fn(usize, usize) + Sync,
-    ) -> Result<(), EncodeError> {
-        let take = self.take(size, self.stage, &self.scenery);
-        self.write_animation(&take, &mut self.crew(), &AnimationEncoder::apng(take.size)?, out, progress)
+    ) -> Result<(), FilmError> {
+        let setup = self.setup(size, self.stage, &self.scenery);
+        self.write_animation(&setup, &mut self.renderers(), &AnimationEncoder::apng(setup.size)?, out, progress)
     }
 
     /// Draws a sprite sheet, with no sky or floor. If the shots do not all fit, it takes them at even
     /// intervals and shows each for longer.
-    pub fn sheet(&self, size: [u32; 2], progress: impl Fn(usize, usize) + Sync) -> Result<SheetWriter, EncodeError> {
-        let take = self.take(size, Stage { sky: None, floor: None, fog: None, ..self.stage }, &self.scenery);
-        let stride = self.shots.len().div_ceil(SheetWriter::capacity(take.size).max(1) as usize).max(1);
+    pub fn sheet(&self, size: [u32; 2], progress: impl Fn(usize, usize) + Sync) -> Result<SheetWriter, FilmError> {
+        let setup = self.setup(size, Stage { sky: None, floor: None, fog: None, ..self.stage }, &self.scenery);
+        let stride = self.shots.len().div_ceil(SheetWriter::capacity(setup.size).max(1) as usize).max(1);
         let runs: Vec<&[Shot]> = self.shots.chunks(stride).collect();
         let shots: Vec<&Shot> = runs.iter().map(|run| &run[0]).collect();
-        let mut sheet = SheetWriter::new(take.size, shots.len() as u32)?;
+        let mut sheet = SheetWriter::new(setup.size, shots.len() as u32)?;
         let place = |index: usize, picture: Picture| {
             progress(index + 1, runs.len());
             sheet.push(
@@ -200,41 +217,41 @@ impl Film {
                 runs[index].iter().fold(0, |sum: u32, shot| sum.saturating_add(shot.milliseconds)),
             )
         };
-        take.run(&mut self.crew(), &shots, |_, picture| Ok(picture.clone()), place)?;
+        setup.run(&mut self.renderers(), &shots, |_, picture| Ok(picture.clone()), place)?;
         Ok(sheet)
     }
 
     fn write_animation(
         &self,
-        take: &Take<'_>,
-        crew: &mut [Renderer],
+        setup: &Setup<'_>,
+        renderers: &mut [Renderer],
         encoder: &AnimationEncoder,
         out: impl Write + Send,
         progress: impl Fn(usize, usize) + Sync,
-    ) -> Result<(), EncodeError> {
+    ) -> Result<(), FilmError> {
         let shots: Vec<&Shot> = self.shots.iter().collect();
         let mut writer = encoder.writer(out, shots.len() as u32)?;
         let encode =
             |before: Option<&Picture>, picture: &Picture| encoder.encode(before.map(Picture::rgba), picture.rgba());
-        take.run(crew, &shots, encode, |index, frame| {
+        setup.run(renderers, &shots, encode, |index, frame| {
             progress(index + 1, shots.len());
             writer.push(frame, shots[index].milliseconds)
         })?;
         writer.finish()
     }
 
-    fn take<'a>(&self, size: [u32; 2], stage: Stage, scenery: &'a [DrawMesh]) -> Take<'a> {
+    fn setup<'a>(&self, size: [u32; 2], stage: Stage, scenery: &'a [DrawMesh]) -> Setup<'a> {
         let size = size.map(|side| side.clamp(1, Picture::MAX_SIDE));
         // A sprite that is cut off at the edge of its frame would show the cut in the game.
         let mut framing =
             if stage.sky.is_some() { self.framing.clone() } else { self.framing.clone().without_strays() };
         scenery.iter().for_each(|draw| framing.avoid(draw));
         let (camera, cutaway) = framing.camera_or_cutaway(size);
-        Take { size, camera, stage, scenery, cutaway }
+        Setup { size, camera, stage, scenery, cutaway }
     }
 
     /// A renderer for each core.
-    fn crew(&self) -> Vec<Renderer> {
+    fn renderers(&self) -> Vec<Renderer> {
         vec![self.renderer.clone(); std::thread::available_parallelism().map_or(1, NonZero::get)]
     }
 }
@@ -244,18 +261,18 @@ struct Queue<T, F> {
     waiting: BTreeMap<usize, T>,
     next: usize,
     accept: F,
-    outcome: Result<(), EncodeError>,
+    outcome: Result<(), FilmError>,
 }
 
-impl Take<'_> {
-    /// Draws and digests shots on all of a crew, and has `accept` take the results in order.
+impl Setup<'_> {
+    /// Draws and encodes shots with a thread for each renderer, and has `accept` take the results in order.
     fn run<T: Send>(
         &self,
-        crew: &mut [Renderer],
+        renderers: &mut [Renderer],
         shots: &[&Shot],
-        digest: impl Fn(Option<&Picture>, &Picture) -> Result<T, EncodeError> + Sync,
-        accept: impl FnMut(usize, T) -> Result<(), EncodeError> + Send,
-    ) -> Result<(), EncodeError> {
+        encode: impl Fn(Option<&Picture>, &Picture) -> Result<T, FilmError> + Sync,
+        accept: impl FnMut(usize, T) -> Result<(), FilmError> + Send,
+    ) -> Result<(), FilmError> {
         let queue = Mutex::new(Queue { waiting: BTreeMap::new(), next: 0, accept, outcome: Ok(()) });
         // Each job hands its picture on to the next, which stores only what differs from it.
         let mut link = None;
@@ -263,12 +280,12 @@ impl Take<'_> {
             let (sender, receiver) = mpsc::channel::<Arc<Picture>>();
             (job, link.replace(receiver), sender)
         });
-        share(jobs, crew, |((index, shot), from_last, to_next), renderer| {
+        share(jobs, renderers, |((index, shot), from_last, to_next), renderer| {
             let picture = Arc::new(self.draw(renderer, shot));
             // Only the last picture, or one after a failure, has no taker.
             drop(to_next.send(picture.clone()));
             let before = from_last.and_then(|link| link.recv().ok());
-            let result = digest(before.as_deref(), &picture);
+            let result = encode(before.as_deref(), &picture);
             lock(&queue).add(index, result);
         });
         std::mem::replace(&mut lock(&queue).outcome, Ok(()))
@@ -286,8 +303,8 @@ impl Take<'_> {
     }
 }
 
-impl<T, F: FnMut(usize, T) -> Result<(), EncodeError>> Queue<T, F> {
-    fn add(&mut self, index: usize, result: Result<T, EncodeError>) {
+impl<T, F: FnMut(usize, T) -> Result<(), FilmError>> Queue<T, F> {
+    fn add(&mut self, index: usize, result: Result<T, FilmError>) {
         if self.outcome.is_ok() {
             self.outcome = result.and_then(|value| {
                 self.waiting.insert(index, value);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use flinders::{DrawList, DrawMesh};
+use flinders::{DrawContents, DrawList, DrawMesh};
 use glam::{DVec3, Vec3A};
 
 use crate::cutaway::Cutaway;
@@ -100,18 +100,26 @@ impl Framing {
         );
     }
 
-    /// Takes note of a frame's sprites and meshes. A few strays may be left out of the picture.
+    /// Takes note of a frame's sprites, meshes, decals and ribbons. A few strays may be left out of the picture.
     pub fn follow(&mut self, list: &DrawList) {
-        for draw in &list.meshes {
+        let DrawContents { meshes, sprites, decals, ribbons, lights: _ } = list.contents();
+        for draw in meshes {
             let key = (draw.mesh.key(), draw.triangles.start, draw.triangles.end);
             let ball = *self.balls.entry(key).or_insert_with(|| Ball::around(draw));
             let stretch = draw.transform.axes.map(|axis| Vec3A::from(axis).length()).into_iter().fold(0.0, f32::max);
             let centre = draw.transform.apply(ball.centre.into()).into();
             self.offer(Ball { centre, radius: ball.radius * stretch, ..ball });
         }
-        for sprite in &list.sprites {
+        for sprite in sprites {
             let radius = sprite.half_size[0].abs().max(sprite.half_size[1].abs());
             self.offer(Ball { centre: sprite.position.into(), radius, is_mesh: false });
+        }
+        for decal in decals {
+            let radius = Vec3A::from(decal.transform.axes[1]).length();
+            self.offer(Ball { centre: decal.transform.translation.into(), radius, is_mesh: false });
+        }
+        for point in ribbons.iter().flat_map(|ribbon| list.points_of(ribbon).iter().step_by(4)) {
+            self.offer(Ball { centre: point.position.into(), radius: point.half_width, is_mesh: false });
         }
     }
 

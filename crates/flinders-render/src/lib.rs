@@ -17,6 +17,8 @@
 //! # Ok::<(), flinders::Error>(())
 //! ```
 //!
+//! A [`Film`] draws a whole run as a GIF, an APNG or a sprite sheet.
+//!
 //! Pictures are made with floats, so unlike the simulation they may differ a little between
 //! machines. On one machine they do not depend on the number of threads.
 
@@ -29,28 +31,28 @@ mod cache;
 mod camera;
 mod colour;
 mod cutaway;
+mod encode;
 mod film;
 mod font;
 mod framing;
 mod geometry;
+mod lamps;
 mod mips;
-mod part;
+mod patches;
 mod picture;
+mod prepared;
 mod project;
-mod race;
 mod raster;
 mod renderer;
-mod scene;
 mod shade;
 mod shadow;
 mod stage;
 mod threads;
-mod track_map;
 
 pub use camera::{Camera, Ray};
+pub use encode::{AnimationEncoder, AnimationWriter, EncodedFrame, FilmError, SheetWriter};
 pub use film::{Film, Overlay, Shot};
 pub use framing::Framing;
 pub use picture::Picture;
 pub use renderer::{Look, Renderer};
 pub use stage::{Floor, Sky, Stage};
-pub use track_map::track_map;

@@ -4,7 +4,7 @@ use glam::{DVec4, Mat4, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
 use crate::camera::NEAR;
 use crate::colour::rounded;
-use crate::part::Batch;
+use crate::prepared::Meshlet;
 use crate::raster::Triangle;
 
 /// How far beyond the grid a corner may be before its triangle is clipped.
@@ -49,25 +49,30 @@ impl Grid {
         (inside(*matrix * centre.extend(1.0)) + reach).cmpge(Vec4::ZERO).all()
     }
 
-    /// Gives each triangle of a batch that may cover a sample, with its index in the batch.
+    /// Gives each triangle of a meshlet that may cover a sample, with its index in the meshlet.
     #[inline]
-    pub(crate) fn project_batch(
+    pub(crate) fn project_meshlet(
         &self,
-        batch: &Batch,
+        meshlet: &Meshlet,
         matrix: &Mat4,
         cull: Cull,
         scratch: &mut Vec<Projected>,
         mut emit: impl FnMut(usize, Triangle),
     ) {
-        if !self.may_show(matrix, batch.centre, batch.extent) {
+        if !self.may_show(matrix, meshlet.centre, meshlet.extent) {
             return;
         }
         scratch.clear();
-        scratch.extend(batch.positions.iter().map(|position| self.project(*matrix * position.extend(1.0))));
-        for (index, &[a, b, c]) in batch.corners.iter().enumerate() {
+        scratch.extend(meshlet.positions.iter().map(|position| self.project(*matrix * position.extend(1.0))));
+        for (index, &[a, b, c]) in meshlet.corners.iter().enumerate() {
             let corners = [&scratch[usize::from(a)], &scratch[usize::from(b)], &scratch[usize::from(c)]];
             self.assemble(corners, cull, |triangle| emit(index, triangle));
         }
+    }
+
+    /// Gives the parts of a triangle that may cover a sample.
+    pub(crate) fn project_triangle(&self, corners: [Vec4; 3], emit: impl FnMut(Triangle)) {
+        self.assemble(corners.map(|corner| self.project(corner)).each_ref(), Cull::Neither, emit);
     }
 
     /// Gives the parts of a convex quad that may cover a sample.

@@ -2,9 +2,9 @@ use fearless_simd::Simd;
 use flinders::DrawList;
 
 use crate::band::{self, Samples};
-use crate::camera::View;
+use crate::camera::Viewport;
 use crate::colour::{dither_to_15_bits, straighten};
-use crate::geometry::{Assets, BAND_ROWS, Band, Geometry, Scene};
+use crate::geometry::{BAND_ROWS, Band, Caches, Geometry, ResolvedList};
 use crate::lanes::{Block, LANES};
 use crate::project::Grid;
 use crate::shade::Frame;
@@ -36,14 +36,14 @@ pub enum Look {
 pub struct Renderer {
     look: Look,
     helpers: usize,
-    assets: Assets,
-    scene: Scene,
+    caches: Caches,
+    resolved: ResolvedList,
     geometry: Geometry,
     shadows: Shadows,
     desks: Vec<Desk>,
     /// The sky and floor with no shadows, which last while the camera is still.
     backdrop: Vec<Block>,
-    backdrop_of: Option<(View, Stage)>,
+    backdrop_of: Option<(Viewport, Stage)>,
     small: Vec<u32>,
 }
 
@@ -65,7 +65,7 @@ struct Job<'a> {
 
 impl Clone for Renderer {
     fn clone(&self) -> Self {
-        Self { look: self.look, helpers: self.helpers, assets: self.assets.clone(), ..Self::default() }
+        Self { look: self.look, helpers: self.helpers, caches: self.caches.clone(), ..Self::default() }
     }
 }
 
@@ -104,10 +104,10 @@ impl Renderer {
         list.sort_sprites(camera.eye, camera.axes()[2]);
         let size = picture.size();
         if self.look != Look::Psx {
-            return self.draw(list, &View::new(camera, size), stage, picture.words_mut());
+            return self.draw(list, &Viewport::new(camera, size), stage, picture.words_mut());
         }
         let zoom = ((size[1] + PSX_LINES / 2) / PSX_LINES).max(1);
-        let view = View::new(camera, size.map(|side| side.div_ceil(zoom)));
+        let view = Viewport::new(camera, size.map(|side| side.div_ceil(zoom)));
         let mut small = std::mem::take(&mut self.small);
         small.resize(view.width * view.height, 0);
         self.draw(list, &view, stage, &mut small);
@@ -118,18 +118,18 @@ impl Renderer {
         self.small = small;
     }
 
-    fn draw(&mut self, list: &DrawList, view: &View, stage: &Stage, pixels: &mut [u32]) {
+    fn draw(&mut self, list: &DrawList, view: &Viewport, stage: &Stage, pixels: &mut [u32]) {
         let (look, sun) = (self.look, stage.sunward());
         let rows_per_pixel = if look == Look::Smooth { 4.0 } else { 1.0 };
         let grid =
             Grid { width: view.width as f32, height: view.height as f32, rows_per_pixel, snap: look == Look::Psx };
-        self.scene.gather(list, view, &mut self.assets);
-        let Self { scene, geometry, shadows, .. } = self;
-        let mut place = || geometry.build(list, scene, view, &grid);
+        self.resolved.gather(list, view, &mut self.caches);
+        let Self { resolved, geometry, shadows, .. } = self;
+        let mut place = || geometry.build(list, resolved, view, &grid);
         let mut cast = || {
             shadows.reset(view, sun);
             if stage.shadows {
-                shadows.cast(list, scene);
+                shadows.cast(list, resolved);
             }
         };
         let jobs: [&mut (dyn FnMut() + Send); 2] = [&mut place, &mut cast];
@@ -139,7 +139,7 @@ impl Renderer {
         let stride = view.width.div_ceil(LANES);
         self.backdrop.resize(stride * view.height, Block::default());
         self.desks.resize_with(self.helpers + 1, Desk::default);
-        let frame = Frame { list, scene, view, stage, shadows, sun, psx: look == Look::Psx };
+        let frame = Frame { list, resolved, view, stage, shadows, sun, psx: look == Look::Psx };
         let bands = geometry.bands.iter().zip(self.backdrop.chunks_mut(stride * BAND_ROWS)).enumerate();
         let jobs =
             bands.map(|(index, (band, backdrop))| Job { band, top: index * BAND_ROWS, backdrop, repaints, look });

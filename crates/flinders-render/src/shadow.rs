@@ -5,8 +5,8 @@ use fearless_simd::{Simd, f32x8, mask32x8};
 use flinders::{Blend, DrawList, DrawMesh, DrawStyle};
 use glam::{Mat3, Mat4, Vec3, Vec3A, Vec4, Vec4Swizzles};
 
-use crate::camera::View;
-use crate::geometry::{Scene, Surface};
+use crate::camera::Viewport;
+use crate::geometry::{MaterialRun, ResolvedList};
 use crate::lanes::{LANES, floats, nearest, splat, unit};
 use crate::project::{Cull, Grid, Projected};
 use crate::raster::{Triangle, greatest};
@@ -46,7 +46,7 @@ struct Probes {
 
 impl Shadows {
     /// Empties the map and lays it over a view.
-    pub(crate) fn reset(&mut self, view: &View, sun: Vec3A) {
+    pub(crate) fn reset(&mut self, view: &Viewport, sun: Vec3A) {
         self.heights.resize(SIDE * SIDE, f32::MIN);
         self.occupied.resize(TILES * TILES, false);
         for (tile, _) in self.occupied.iter().enumerate().filter(|(_, occupied)| **occupied) {
@@ -70,21 +70,21 @@ impl Shadows {
         self.matrix = Mat4::from_cols(row(across, middle), row(down, middle), row(sun, 0.0), Vec4::W).transpose();
     }
 
-    pub(crate) fn cast(&mut self, list: &DrawList, scene: &Scene) {
+    pub(crate) fn cast(&mut self, list: &DrawList, resolved: &ResolvedList) {
         let mut scratch = std::mem::take(&mut self.scratch);
-        for surface in &scene.surfaces {
+        for surface in &resolved.surfaces {
             let draw = &list.meshes[surface.object];
             let glows = matches!(surface.blend, Blend::Add | Blend::AddQuarter);
             if glows || draw.style == DrawStyle::Outline || draw.tint[3] < 0.25 {
                 continue;
             }
-            let matrix = self.matrix * Mat4::from(scene.objects[surface.object].transform);
-            for batch in scene.batches(surface) {
-                GRID.project_batch(batch, &matrix, Cull::Neither, &mut scratch, |local, triangle| {
+            let matrix = self.matrix * Mat4::from(resolved.objects[surface.object].transform);
+            for meshlet in resolved.meshlets(surface) {
+                GRID.project_meshlet(meshlet, &matrix, Cull::Neither, &mut scratch, |local, triangle| {
                     if surface.blend == Blend::Opaque {
                         self.fill(&triangle, |_, _| true);
                     } else {
-                        self.fill_see_through(&triangle, draw, surface, batch.triangles[local], &matrix);
+                        self.fill_see_through(&triangle, draw, surface, meshlet.triangles[local], &matrix);
                     }
                 });
             }
@@ -114,7 +114,14 @@ impl Shadows {
 
     /// Blocks every texel where the surface is solid, and every other one where it is partly clear.
     #[inline(never)]
-    fn fill_see_through(&mut self, triangle: &Triangle, draw: &DrawMesh, surface: &Surface, index: u32, matrix: &Mat4) {
+    fn fill_see_through(
+        &mut self,
+        triangle: &Triangle,
+        draw: &DrawMesh,
+        surface: &MaterialRun,
+        index: u32,
+        matrix: &Mat4,
+    ) {
         let material = &draw.mesh.materials()[surface.material];
         let vertices = draw.mesh.triangles()[index as usize].map(|index| draw.mesh.vertex(index));
         let placed = vertices.map(|vertex| matrix.transform_point3(vertex.position.into()).with_z(1.0).to_array());

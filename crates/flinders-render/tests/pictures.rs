@@ -1,9 +1,9 @@
 //! Pictures are checked against geometry and arithmetic worked out here, not against stored images.
 
 use flinders::{
-    Blend, DrawList, DrawMesh, DrawSprite, DrawStyle, Material, Mesh, MeshBuilder, Sprite, Texture, Transform, Vertex,
+    Blend, ColliderDef, Curve, Decal, DrawList, DrawMesh, DrawSprite, DrawStyle, Effect, EffectDef, EmitDef, Layer,
+    Material, Mesh, MeshBuilder, Ribbon, RibbonKind, Sprite, SpriteFacing, Texture, Transform, Vertex, World,
 };
-use flinders_assets::{Image, Source};
 use flinders_render::{Camera, Film, Floor, Framing, Look, Picture, Renderer, Shot, Sky, Stage};
 
 const SIZE: [u32; 2] = [96, 64];
@@ -268,8 +268,9 @@ fn a_film_shows_the_inside_of_a_closed_room_in_sunlight() {
         film.scenery = scenery;
         film.push(Shot::new(list([DrawMesh::new(&subject, Transform::IDENTITY)]), 40)).unwrap();
         film.write_apng(&mut bytes, SIZE, |_, _| {}).unwrap();
-        let image = Image::read(&Source::memory().with_file("a.png", bytes), "a.png").unwrap();
-        let count = |test: fn(&[u8]) -> bool| image.texture.rgba().chunks(4).filter(|pixel| test(pixel)).count();
+        let mut rgba = Picture::new(SIZE[0], SIZE[1]).rgba().to_vec();
+        png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap().next_frame(&mut rgba).unwrap();
+        let count = |test: fn(&[u8]) -> bool| rgba.chunks(4).filter(|pixel| test(pixel)).count();
         (count(|pixel| pixel == RED), count(|pixel| pixel[1] > 215))
     };
     let (outdoors, _) = shown(Vec::new());
@@ -352,4 +353,94 @@ fn overlays_blend_and_stay_within_their_size() {
     assert_eq!(Picture::text_size("Hi", 2), [24, 20]);
     let inked: Vec<_> = (0..800).filter(|&at| picture.pixels()[at] == RED).collect();
     assert!(inked.len() > 60 && inked.iter().all(|at| at % 40 < 24));
+}
+
+#[test]
+fn a_glow_shows_on_black_by_its_own_map_and_not_through_a_cut_out() {
+    let texture = |texel: [u8; 4]| Texture::new(1, 1, texel.into()).unwrap();
+    let glowing = Material::default()
+        .colour([0, 0, 0, 255])
+        .glow(flinders::Glow::new([255, 128, 0]).texture(texture([200, 255, 255, 0])));
+    assert_near(middle(list([wall(0.0, glowing.clone())])), [200, 128, 0, 255]);
+    assert_near(middle(list([wall(0.0, glowing.texture(texture([0; 4])).blend(Blend::Mask))])), GREY);
+}
+
+#[test]
+fn vertex_colours_mix_as_light_does() {
+    let mut builder = MeshBuilder::default();
+    let material = builder.add_material(unlit([255; 4]));
+    let corner = |(x, y, level)| builder.add_vertex(Vertex::at([x, y, 0.0]).colour([level, level, level, 255]));
+    let corners = [(-2.0, -1.0, 0), (2.0, -1.0, 255), (2.0, 1.0, 255), (-2.0, 1.0, 0)].map(corner);
+    builder.add_face(&corners, material);
+    let [level, ..] = middle(list([DrawMesh::new(&builder.build().unwrap(), Transform::IDENTITY)]));
+    assert!(level.abs_diff(188) <= 8, "half of the light is 188, and not {level}");
+}
+
+/// An effect that is fired at the origin, on and with some scenery.
+fn fired(effect: EffectDef, scenery: DrawMesh) -> DrawList {
+    let (mut world, mut things) = (World::default(), DrawList::default());
+    world.add_collider(&ColliderDef::mesh(&scenery.mesh)).unwrap();
+    world.emit(&Effect::new(effect).unwrap(), &EmitDef::default()).unwrap();
+    world.draw(&mut things);
+    things.meshes.push(scenery);
+    things
+}
+
+#[test]
+fn a_decal_is_whole_from_every_side_in_every_look_and_hidden_by_what_is_on_it() {
+    let stain = EffectDef::default().decal(Decal::default().size(1.0).unlit(true).colours(vec![RED]));
+    let mut things = fired(stain, ground(7.0, 0.0, unlit(BLUE)));
+    for (look, step) in LOOKS.into_iter().flat_map(|look| (0..60).map(move |step| (look, step as f32))) {
+        let camera = Camera::new([4.0 * step.sin(), 1.0 + step / 10.0, 4.0 * step.cos()], [0.0; 3]);
+        let picture = render(Renderer::new(look), things.clone(), &camera, &grey_stage());
+        for [x, z] in [[0.0, 0.0], [0.5, 0.5], [-0.5, 0.5], [0.5, -0.5], [-0.5, -0.5]] {
+            assert_eq!(colour_at(&picture, &camera, [x, 0.0, z]), RED, "{look:?} {step}");
+        }
+    }
+    things.meshes.push(ground(0.3, 0.2, unlit(GREY)));
+    let camera = Camera::new([0.0, 4.0, 3.0], [0.0; 3]);
+    let picture = render(Renderer::default(), things, &camera, &grey_stage());
+    assert_eq!([[0.0, 0.2, 0.0], [1.3, 0.0, 0.0]].map(|point| colour_at(&picture, &camera, point)), [GREY, BLUE]);
+}
+
+#[test]
+fn a_beam_is_as_wide_from_any_side_and_changes_colour_along_its_length() {
+    let colours = Curve::new([(0.0, [1.0, 0.0, 0.0, 1.0]), (1.0, [0.0, 1.0, 0.0, 1.0])]);
+    let beam = Ribbon::default().kind(RibbonKind::Beam).from([0.0, -1.0, 0.0]).to([0.0, 1.0, 0.0]).width(1.0);
+    let things = fired(EffectDef::default().ribbon(beam.colour_along(colours)), ground(0.01, -9.0, unlit(BLUE)));
+    for (look, [x, z]) in LOOKS.into_iter().flat_map(|look| [(look, [0.0, 1.0]), (look, [1.0, 0.0])]) {
+        let camera = Camera::new([6.0 * x, 0.0, 6.0 * z], [0.0; 3]);
+        let picture = render(Renderer::new(look), things.clone(), &camera, &grey_stage());
+        let at = |across: f32, y| colour_at(&picture, &camera, [across * z, y, across * x]);
+        let [red, green, blue, _] = at(0.4, -0.5);
+        assert!(red.abs_diff(191) < 16 && green.abs_diff(64) < 16 && blue == 0, "{look:?}: {:?}", at(0.4, -0.5));
+        assert!(at(-0.4, 0.9)[1] > 220 && at(0.6, 0.0)[2] > 90, "{look:?}");
+    }
+}
+
+#[test]
+fn a_sprite_that_lies_on_the_ground_stays_flat_and_is_not_buried() {
+    let (sprite, camera) =
+        (Sprite::new(Texture::new(1, 1, RED.into()).unwrap()), Camera::new([0.0, 2.0, 6.0], [0.0; 3]));
+    let mut things = list([ground(20.0, 0.0, unlit(BLUE))]);
+    let flat = SpriteFacing::Fixed([[1.0, 0.0, 0.0], [0.0, 0.0, -1.0]]);
+    things.sprites.push(DrawSprite::new(&sprite, [0.0; 3], [1.0; 2]).facing(flat));
+    for look in LOOKS {
+        let picture = render(Renderer::new(look), things.clone(), &camera, &grey_stage());
+        let found =
+            [[0.7, 0.0, 0.7], [-0.7, 0.0, -0.6], [0.0, 0.7, 0.0]].map(|point| colour_at(&picture, &camera, point));
+        assert_eq!(found, [RED, RED, BLUE], "{look:?}");
+    }
+}
+
+#[test]
+fn a_light_colours_what_is_within_its_range() {
+    let lamp = Layer::default().offset([0.0.into(), 0.5.into(), 0.0.into()]).colours(vec![RED]).light(1.5);
+    let (camera, floor) = (Camera::new([0.0, 4.0, 4.0], [0.0; 3]), ground(7.0, 0.0, Material::default().colour(GREY)));
+    for look in LOOKS {
+        let [dark, lit] = [list([floor.clone()]), fired(EffectDef::default().layer(lamp.clone()), floor.clone())]
+            .map(|things| render(Renderer::new(look), things, &camera, &grey_stage()));
+        let [near, far] = [0.0, 1.8].map(|x| [&dark, &lit].map(|picture| colour_at(picture, &camera, [x, 0.0, 0.0])));
+        assert!(near[1][0] > near[0][0] + 12 && near[1][1] == near[0][1] && far[0] == far[1], "{look:?}: {near:?}");
+    }
 }

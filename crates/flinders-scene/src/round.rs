@@ -84,8 +84,8 @@ impl Round {
     pub fn step(&mut self, ticks: Option<u32>) -> Result<(), Error> {
         let now = self.seconds();
         while let Some(cue) = self.game.scene().script.get(self.begun).filter(|cue| cue.time <= now + SLACK) {
-            let object = cue.click.and_then(|index| self.game.objects().nth(index));
-            self.clicks.extend(object.map(|object| object.middle).or(cue.click_at));
+            let spot = cue.click.and_then(|index| self.game.spot_to_click(index, self.camera().eye));
+            self.clicks.extend(spot.or(cue.click_at));
             self.game.set_reconstructing(cue.reconstruction.unwrap_or(self.game.is_reconstructing()));
             self.begun += 1;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flinders::{CutDef, Effect, Mesh, MorphDef, RobotDef, ShatterDef, WorldDef};
+use flinders::{Blow, CutDef, Effect, Mesh, MorphDef, RobotDef, ShatterDef, StructureDef, WorldDef};
 
 /// A level, the things in it and what sets them off. A [`Game`](crate::Game) plays it.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +26,8 @@ pub struct Scene {
     pub triggers: Vec<Trigger>,
     /// Who touches things and stands on them.
     pub player: Player,
+    /// What a click does to a structure.
+    pub shot: Blow,
     /// The input of a [`Round`](crate::Round), in order of time.
     pub script: Vec<Cue>,
     /// How long a round lasts. Default: until a little after the last thing that has a time.
@@ -123,13 +125,15 @@ pub struct Prop {
     pub shatter: ShatterDef,
     /// Default: none.
     pub morph: Option<MorphDef>,
+    /// Under modern rules, has it lose only what is hit. A click then shoots it, unless it is explosive. Default: none.
+    pub structure: Option<StructureDef>,
 }
 
 impl Prop {
     /// An object that does nothing yet.
     pub fn new(body: Body) -> Self {
-        let (name, spin, swing, health, fuse, explosive, cut, shatter, morph) = Default::default();
-        Self { name, body, spin, swing, health, fuse, explosive, cut, shatter, morph }
+        let (name, spin, swing, health, fuse, explosive, cut, shatter, morph, structure) = Default::default();
+        Self { name, body, spin, swing, health, fuse, explosive, cut, shatter, morph, structure }
     }
 }
 
@@ -199,15 +203,23 @@ pub struct Firing {
     pub scale: f32,
     /// Whether its bursts fire in every step. Default: no.
     pub each_step: bool,
+    /// Whether they do so under classic rules, whatever `each_step` says. Default: no.
+    pub classic_each_step: bool,
     /// It is stopped after this long. Default: it runs its course.
     pub seconds: Option<f64>,
+    /// The point in the scene at which its beams end. Default: none, so each has its own.
+    pub target: Option<[f32; 3]>,
+    /// If its object shatters in the same step, one rides each of this many of the largest pieces, under modern rules.
+    /// Default: 0.
+    pub on_pieces: u32,
 }
 
 impl Firing {
     /// Upwards, once.
     pub fn new(effect: &Effect) -> Self {
-        let (at, offset, each_step, seconds) = Default::default();
-        Self { effect: effect.clone(), at, offset, toward: [0.0, 1.0, 0.0], scale: 1.0, each_step, seconds }
+        let (at, offset, each_step, classic_each_step, seconds, target, on_pieces) = Default::default();
+        let (effect, toward) = (effect.clone(), [0.0, 1.0, 0.0]);
+        Self { effect, at, offset, toward, scale: 1.0, each_step, classic_each_step, seconds, target, on_pieces }
     }
 }
 
@@ -239,7 +251,7 @@ pub struct Cue {
     pub time: f64,
     /// How long the walk, the camera's move and the collecting take.
     pub seconds: f64,
-    /// Clicks from the camera on the middle of this object.
+    /// Clicks from the camera on this object: on its middle, unless that is a hole or is hidden.
     pub click: Option<usize>,
     /// Clicks from the camera towards this point.
     pub click_at: Option<[f32; 3]>,

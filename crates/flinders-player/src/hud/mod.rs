@@ -8,7 +8,8 @@ mod toolbar;
 pub(crate) use canvas::Canvas;
 pub(crate) use notices::Notices;
 pub(crate) use panels::{banner, counts, fuses, help, mistake, tip, wrecks};
-pub(crate) use toolbar::{Toolbar, Transport};
+pub(crate) use toolbar::Toolbar;
+pub use toolbar::Transport;
 
 type Colour = [u8; 4];
 

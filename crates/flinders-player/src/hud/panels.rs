@@ -23,7 +23,8 @@ const SCENE_HELP: [[&str; 2]; 7] = [
     ["R", "the reconstruction, and back"],
     ["Drop a model", "to smash it"],
 ];
-const RACE_HELP: [[&str; 2]; 4] = [
+const RACE_HELP: [[&str; 2]; 5] = [
+    ["Hold a click", "drive towards the pointer"],
     ["Up, W", "accelerate"],
     ["Down, S", "brake, then reverse"],
     ["Left Right, A D", "steer"],

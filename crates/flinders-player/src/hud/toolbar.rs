@@ -19,14 +19,23 @@ const PAUSE: [u8; 7] = [0x36; 7];
 const PLAY: [u8; 7] = [0x20, 0x38, 0x3e, 0x3f, 0x3e, 0x38, 0x20];
 const STEP: [u8; 7] = [0x41, 0x61, 0x71, 0x79, 0x71, 0x61, 0x41];
 
-/// What the toolbar shows.
-pub(crate) struct Transport {
+/// What the toolbar shows, or a host's own buttons.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Transport {
+    /// Whether time is passing.
     pub is_running: bool,
+    /// Whether the reconstruction is shown in place of the world.
     pub is_reconstructing: bool,
+    /// Whether the list of keys is shown.
     pub shows_help: bool,
+    /// Whether the arrows drive a car or walk a figure, and do not just move the camera.
+    pub is_steered: bool,
+    /// Time runs this many times slower.
     pub slowness: u32,
     /// Where the present is on the rewind bar, from 0 to 1.
     pub share: f32,
+    /// Since the round began.
     pub seconds: f64,
 }
 

@@ -55,18 +55,18 @@ impl Action {
 
 impl Player {
     pub(super) fn act(&mut self, action: Action) {
-        let is_reconstructing = self.timeline.now.is_reconstructing();
+        let is_reconstructing = self.timeline.now().is_reconstructing();
         match action {
             Action::Restart => self.restart(),
             Action::StepBack => self.seek(self.timeline.step().saturating_sub(1)),
             Action::Pause if is_reconstructing => {
-                self.timeline.now.set_reconstructing(false);
+                self.timeline.set_reconstructing(false);
                 self.is_paused = false;
             }
             Action::Pause => self.is_paused ^= true,
             Action::Step => self.single_step(),
             Action::Slow => self.slowness = if self.slowness < 16 { self.slowness * 4 } else { 1 },
-            Action::Reconstruct => self.timeline.now.set_reconstructing(!is_reconstructing),
+            Action::Reconstruct => self.timeline.set_reconstructing(!is_reconstructing),
             Action::PutBack if self.content.kind == Kind::Track => {
                 let mut turn = self.turn();
                 turn.drive.put_back = true;
@@ -80,7 +80,7 @@ impl Player {
             Action::SavePicture => self.save("png", Self::photograph),
             Action::SaveReplay => self.save("freplay", Self::replay),
             Action::Leave if self.shows_help => self.shows_help = false,
-            Action::Leave if is_reconstructing => self.timeline.now.set_reconstructing(false),
+            Action::Leave if is_reconstructing => self.timeline.set_reconstructing(false),
             Action::Leave => self.requests.push(Request::Quit),
         }
     }
@@ -89,7 +89,7 @@ impl Player {
     fn single_step(&mut self) {
         if self.timeline.step() < *self.timeline.span().end() {
             self.seek(self.timeline.step() + 1);
-        } else if !self.timeline.now.is_reconstructing() {
+        } else if !self.timeline.now().is_reconstructing() {
             self.is_paused = true;
             self.step(self.turn());
         }

@@ -1,17 +1,19 @@
 //! The keyboard and the pointer.
 
-use flinders_scene::RaceControls;
+use flinders_demo::RaceControls;
 use glam::{Vec2, Vec3};
 
 use super::{Action, Player};
 use crate::aim::Aim;
 use crate::play::Turn;
-use crate::{Button, Event, Key};
+use crate::{Button, Event, Key, Kind};
 
 /// A press that moves farther than this many pixels is a drag, and not a click.
 const DRAG_PIXELS: f32 = 5.0;
 /// Radians for a drag across the picture's height.
 const DRAG_TURN: f32 = 2.6;
+/// A press this far from the middle, as a share of the picture's width, steers a car as hard as it can be.
+const FULL_LOCK: f32 = 0.3;
 /// Radians a second.
 const KEY_TURN: f32 = 1.6;
 /// Lengths of the distance to the camera's target, each second.
@@ -31,6 +33,7 @@ pub(super) struct Controls {
 enum Press {
     Click(Vec2),
     Drag,
+    Drive,
     Scrub,
     Spent,
 }
@@ -72,6 +75,7 @@ impl Player {
             Event::ButtonDown(button) if self.controls.press.is_none() => self.press_button(button),
             Event::ButtonUp(button) => self.release_button(button),
             Event::Wheel(notches) if notches.is_finite() => self.orbit.zoom(notches),
+            Event::Scrub(share) if share.is_finite() => self.scrub(share),
             Event::Resized(size) if size != self.screen.size() => self.resize(size),
             Event::FocusLost => self.controls = Controls { pointer: self.controls.pointer, ..Controls::default() },
             _ => {}
@@ -91,15 +95,17 @@ impl Player {
     }
 
     fn press_button(&mut self, button: Button) {
-        let (Some(pointer), toolbar) = (self.controls.pointer, self.toolbar()) else { return };
-        let press = match toolbar.action_at(pointer) {
+        let Some(pointer) = self.controls.pointer else { return };
+        let toolbar = self.toolbar().filter(|toolbar| pointer.y >= toolbar.top() as f32);
+        let press = match toolbar.as_ref().and_then(|toolbar| toolbar.action_at(pointer)) {
             _ if button != Button::Left => Press::Drag,
             Some(action) => {
                 self.act(action);
                 Press::Spent
             }
-            None if toolbar.is_on_track(pointer) => Press::Scrub,
-            None if pointer.y >= toolbar.top() as f32 || std::mem::take(&mut self.shows_help) => Press::Spent,
+            None if toolbar.as_ref().is_some_and(|toolbar| toolbar.is_on_track(pointer)) => Press::Scrub,
+            None if toolbar.is_some() || std::mem::take(&mut self.shows_help) => Press::Spent,
+            None if self.content.kind == Kind::Track => Press::Drive,
             None => Press::Click(pointer),
         };
         self.controls.press = Some((button, press));
@@ -123,24 +129,36 @@ impl Player {
             Some((Button::Left, Press::Drag)) => self.orbit.turn(by * DRAG_TURN),
             Some((_, Press::Drag)) => self.orbit.pan(by),
             Some((_, Press::Scrub)) => {
-                let (first, last) = self.timeline.span().into_inner();
-                self.seek(first + ((last - first) as f32 * self.toolbar().share_at(pointer)).round() as u64);
+                if let Some(toolbar) = self.toolbar() {
+                    self.scrub(toolbar.share_at(pointer));
+                }
             }
             _ => {}
         }
+    }
+
+    fn scrub(&mut self, share: f32) {
+        let (first, last) = self.timeline.span().into_inner();
+        self.seek(first + ((last - first) as f32 * share.clamp(0.0, 1.0)).round() as u64);
     }
 
     /// What the pointer is on, if a click could reach the world.
     pub(super) fn aim(&self) -> Option<Aim> {
         let is_free = !self.shows_help && matches!(self.controls.press, None | Some((_, Press::Click(_))));
         let pointer = self.controls.pointer.filter(|pointer| is_free && pointer.y < self.view.size()[1] as f32)?;
-        let game = self.timeline.now.game().filter(|game| !game.is_reconstructing())?;
+        let game = self.timeline.now().game().filter(|game| !game.is_reconstructing())?;
         Aim::find(game, &self.camera(), pointer, self.view.size())
     }
 
-    /// What the keys that are down ask of the next step.
+    /// What the keys and the button that are down ask of the next step.
     pub(super) fn turn(&self) -> Turn {
-        let stick = self.controls.stick();
+        let stick = match (self.controls.press, self.controls.pointer) {
+            (Some((_, Press::Drive)), Some(pointer)) => {
+                let across = pointer.x / self.view.size()[0] as f32 - 0.5;
+                Vec2::new((across / FULL_LOCK).clamp(-1.0, 1.0), 1.0)
+            }
+            _ => self.controls.stick(),
+        };
         let walk = self.orbit.on_ground(stick.normalize_or_zero());
         Turn { walk, drive: RaceControls::new(stick.y, stick.x, false), ..Turn::default() }
     }
@@ -148,7 +166,7 @@ impl Player {
     /// Gives whether it moved.
     pub(super) fn move_camera(&mut self, seconds: f32) -> bool {
         let (before, controls, letter) = (self.orbit, &self.controls, Key::Character);
-        let is_walking = self.is_running() && self.timeline.now.walker().is_some();
+        let is_walking = self.is_running() && self.timeline.now().walker().is_some();
         let level = if is_walking { Vec3::ZERO } else { self.orbit.on_ground(controls.stick().normalize_or_zero()) };
         let rise = controls.axis(&[Key::PageDown], &[Key::PageUp]) / 2.0;
         self.orbit.travel((level + Vec3::Y * rise) * KEY_TRAVEL * seconds);

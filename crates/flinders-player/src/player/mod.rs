@@ -22,7 +22,7 @@ use crate::hud::{Notices, Toolbar};
 use crate::orbit::Orbit;
 use crate::play::Turn;
 use crate::timeline::Timeline;
-use crate::{Error, Kind, Request, Settings};
+use crate::{Error, Kind, Request, Settings, Simulation};
 
 /// After a longer frame the world falls behind the clock, so that it cannot fall ever further.
 const LONGEST_FRAME_SECONDS: f64 = 0.1;
@@ -50,6 +50,8 @@ pub struct Player {
     shows_help: bool,
     /// Why the files cannot be reloaded.
     mistake: Option<Error>,
+    /// How many of the limits that this round has met have been told of. A rewind does not tell of them again.
+    limits_told: usize,
     notices: Notices,
     requests: Vec<Request>,
     /// Whether something has happened that the last picture may not show.
@@ -79,6 +81,7 @@ impl Player {
             carry: 0.0,
             shows_help: false,
             mistake: None,
+            limits_told: 0,
             notices: Notices::default(),
             requests: Vec::new(),
             is_stale: true,
@@ -123,19 +126,19 @@ impl Player {
 
     /// The world as it is now.
     pub fn world(&self) -> &World {
-        self.timeline.now.world()
+        self.timeline.now().world()
     }
 
     /// A hash of all the state: the world's, and in a race the cars' too.
     pub fn hash(&self) -> u64 {
-        self.timeline.now.hash()
+        self.timeline.now().hash()
     }
 
     /// Where it is all seen from.
     pub fn camera(&self) -> Camera {
-        let (now, start) = (&self.timeline.now, &self.content.start);
+        let (now, start) = (self.timeline.now(), &self.content.start);
         let walked = now.walker().zip(start.walker()).map(|(now, start)| now.feet(self.fraction()) - start.feet(1.0));
-        if now.game().is_some() { self.orbit.camera(walked.unwrap_or(Vec3::ZERO)) } else { now.camera() }
+        if now.game().is_some() { self.orbit.camera(walked.unwrap_or(Vec3::ZERO)) } else { now.own_camera() }
     }
 
     /// The width and height of the top part of the picture, which the [camera](Self::camera) fills.
@@ -146,7 +149,7 @@ impl Player {
     /// For a window: what is open, and whenever time stands still the step and the hash.
     pub fn title(&self) -> String {
         let name = stem(&self.content.path);
-        let state = match (self.timeline.now.is_reconstructing(), self.is_paused) {
+        let state = match (self.timeline.now().is_reconstructing(), self.is_paused) {
             (true, _) => format!(" - reconstruction at {}", self.moment()),
             (false, true) => format!(" - paused at {}", self.moment()),
             (false, false) => String::new(),
@@ -159,7 +162,7 @@ impl Player {
     }
 
     fn is_running(&self) -> bool {
-        !self.is_paused && !self.timeline.now.is_reconstructing()
+        !self.is_paused && !self.timeline.now().is_reconstructing()
     }
 
     /// How far into the last step the picture is.
@@ -183,7 +186,7 @@ impl Player {
             self.warn(format!("{}: {cause}", self.content.path.display()));
             return false;
         }
-        let Some(game) = self.timeline.now.game() else { return true };
+        let Some(game) = self.timeline.now().game() else { return true };
         for event in game.world().events() {
             let point = game.point_in_scene(event.position);
             match event.kind {
@@ -192,35 +195,40 @@ impl Player {
                 EventKind::Sound(cue) if event.tag != 0 => {
                     self.notices.pop_up(point, &format!("{}!", cue.to_uppercase()), false)
                 }
-                EventKind::PoolFull { .. } => self.notices.announce("The world is full: give it a greater capacity"),
                 _ => {}
             }
+        }
+        while let Some(warning) = self.timeline.tally().limits_met().get(self.limits_told) {
+            self.limits_told += 1;
+            self.warn(format!("{}: {warning}", self.content.path.display()));
         }
         true
     }
 
     /// Pauses at another step.
     fn seek(&mut self, step: u64) {
-        let is_reconstructing = self.timeline.now.is_reconstructing();
-        self.timeline.now.set_reconstructing(false);
+        let is_reconstructing = self.timeline.now().is_reconstructing();
+        self.timeline.set_reconstructing(false);
         self.timeline.seek(step);
-        self.timeline.now.set_reconstructing(is_reconstructing);
+        self.timeline.set_reconstructing(is_reconstructing);
         (self.is_paused, self.is_stale) = (true, true);
         self.notices.clear_pop_ups();
     }
 
     fn warn(&mut self, text: String) {
-        self.notices.warn(&text);
+        if !self.settings.embedded {
+            self.notices.warn(&text);
+        }
         self.requests.push(Request::Warn(text));
     }
 
     fn resize(&mut self, [width, height]: [u32; 2]) {
         self.screen = Picture::new(width, height);
-        self.view = Picture::new(width, self.toolbar().top().max(1) as u32);
+        self.view = Picture::new(width, self.toolbar().map_or(height, |toolbar| toolbar.top().max(1) as u32));
     }
 
-    fn toolbar(&self) -> Toolbar {
-        Toolbar::new(self.screen.size(), self.content.kind == Kind::Track)
+    fn toolbar(&self) -> Option<Toolbar> {
+        (!self.settings.embedded).then(|| Toolbar::new(self.screen.size(), self.content.kind == Kind::Track))
     }
 }
 
@@ -231,5 +239,5 @@ impl fmt::Debug for Player {
 }
 
 fn home(content: &Content) -> Orbit {
-    Orbit::new(&content.start.camera(), content.start.game().and_then(|game| game.scene().floor))
+    Orbit::new(&content.start.own_camera(), content.start.game().and_then(|game| game.scene().floor))
 }

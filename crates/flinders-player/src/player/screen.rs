@@ -25,7 +25,7 @@ impl Player {
 
         let (toolbar, transport, camera, banner) = (self.toolbar(), self.transport(), self.camera(), self.banner());
         let mut canvas = Canvas::new(&mut self.screen, self.view.size());
-        if let Some(game) = self.timeline.now.game() {
+        if let Some(game) = self.timeline.now().game() {
             if game.is_reconstructing() {
                 hud::wrecks(&mut canvas, game);
             } else {
@@ -39,20 +39,20 @@ impl Player {
         }
         banner.inspect(|(heading, detail)| hud::banner(&mut canvas, heading, detail));
         self.notices.draw(&mut canvas, self.content.kind == Kind::Track);
-        if let Some(mistake) = &self.mistake {
+        if let Some(mistake) = self.mistake.as_ref().filter(|_| !self.settings.embedded) {
             hud::mistake(&mut canvas, &mistake.to_string());
         }
         if self.shows_help {
             hud::help(&mut canvas, self.content.kind == Kind::Track, !self.content.morphs.is_empty());
         }
-        toolbar.draw(&mut canvas, &transport, self.controls.pointer);
+        toolbar.inspect(|toolbar| toolbar.draw(&mut canvas, &transport, self.controls.pointer));
         self.is_stale = false;
         &self.screen
     }
 
     pub(super) fn draw_view(&mut self, aim: Option<&Aim>) {
-        let (now, camera, fraction) = (&self.timeline.now, self.camera(), self.fraction());
-        now.draw(fraction, &mut self.list);
+        let (now, camera, fraction) = (self.timeline.now(), self.camera(), self.fraction());
+        now.draw_between(fraction, &mut self.list);
         aim.inspect(|aim| aim.highlight(&mut self.list.meshes));
         let mut stage = self.content.stage;
         if let Some(game) = now.game().filter(|game| game.is_reconstructing()) {
@@ -61,16 +61,18 @@ impl Player {
         }
         self.renderer.render(&mut self.list, &camera, &stage, &mut self.view);
         if let Play::Race(race) = now {
-            self.view.race_display(&race.display());
+            race.display().draw(&mut self.view);
         }
     }
 
-    fn transport(&self) -> Transport {
+    /// The state of time, for a host that has buttons of its own.
+    pub fn transport(&self) -> Transport {
         let (step, (first, last)) = (self.timeline.step(), self.timeline.span().into_inner());
         Transport {
             is_running: self.is_running(),
-            is_reconstructing: self.timeline.now.is_reconstructing(),
+            is_reconstructing: self.timeline.now().is_reconstructing(),
             shows_help: self.shows_help,
+            is_steered: self.content.kind == Kind::Track || self.timeline.now().walker().is_some(),
             slowness: self.slowness,
             share: if first == last { 0.0 } else { (step - first) as f32 / (last - first) as f32 },
             seconds: step as f64 / f64::from(self.timeline.step_rate()),
@@ -79,7 +81,7 @@ impl Player {
 
     /// The state that it is in, or advice: a heading, and a line under that.
     fn banner(&self) -> Option<(&'static str, String)> {
-        let (now, is_early) = (&self.timeline.now, self.transport().seconds < HINT_SECONDS);
+        let (now, is_early) = (self.timeline.now(), self.transport().seconds < HINT_SECONDS);
         let is_smashed = |game: &Game| game.objects().all(|object| !object.is_standing);
         let advice = match (self.content.kind, now.game()) {
             (_, Some(game)) if game.is_reconstructing() => {
@@ -87,15 +89,18 @@ impl Player {
                 let detail = if is_empty { "Nothing collectable has exploded yet" } else { "R goes back to the world" };
                 return Some(("RECONSTRUCTION", detail.into()));
             }
+            _ if self.is_paused && self.settings.embedded => return None,
             _ if self.is_paused => return Some(("PAUSED", self.moment())),
             (Kind::Model, Some(game)) if is_smashed(game) => "N makes it whole again",
             (Kind::Model, _) => "Click it to smash it",
             _ if !is_early => return None,
-            (Kind::Track, _) => "Arrows drive, H for help",
-            _ if now.walker().is_some() => "Arrows walk, H for help",
-            (_, Some(game)) if game.objects().any(|object| object.prop.explosive) => "Click a shape, H for help",
-            _ => "Drag to look, H for help",
+            (Kind::Track, _) => "Arrows drive",
+            _ if now.walker().is_some() => "Arrows walk",
+            (_, Some(game)) if game.objects().any(|object| object.prop.explosive) => "Click a shape",
+            _ => "Drag to look",
         };
-        Some(("", advice.into()))
+        // A host's own buttons may have no keyboard behind them.
+        let has_keys = !self.settings.embedded && self.content.kind != Kind::Model;
+        Some(("", format!("{advice}{}", if has_keys { ", H for help" } else { "" })))
     }
 }

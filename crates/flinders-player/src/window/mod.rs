@@ -9,7 +9,7 @@ mod watch;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use flinders_assets::{Model, Source};
+use flinders_assets::Source;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
@@ -132,20 +132,16 @@ impl<L: FnMut(&str)> Shell<'_, L> {
         Ok(())
     }
 
-    /// A model's textures and buffers may be dropped with it, and are passed over.
     fn take_dropped(&mut self) {
-        let is_model = |path: &PathBuf| Model::EXTENSIONS.contains(&flinders_text::extension(path).as_str());
-        let dropped = std::mem::take(&mut self.dropped);
-        let has_models = dropped.iter().any(is_model);
-        for path in dropped.iter().filter(|path| !has_models || is_model(path)) {
-            self.player.drop_file(&Source::disk(), path);
+        if !self.dropped.is_empty() {
+            self.player.drop_files(&Source::disk(), &std::mem::take(&mut self.dropped));
             self.watch = Watch::new(self.player);
         }
     }
 
     fn save(&mut self, name: &str, bytes: &[u8]) {
         let path = unused_name(Path::new(name));
-        let news = match flinders_text::write(&path, bytes) {
+        let news = match flinders_assets::OutputFile::with_bytes(&path, bytes).and_then(|file| file.commit()) {
             Ok(()) => format!("saved {}", path.display()),
             Err(error) => format!("not saved: {error}"),
         };

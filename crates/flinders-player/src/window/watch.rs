@@ -1,52 +1,58 @@
 //! Reloads a player when its files change.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
 
 use flinders_assets::Source;
+use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use crate::Player;
 
-const POLL: Duration = Duration::from_millis(100);
+/// A change counts once it has stood this long, so that a file is not read half written.
+const SETTLING: Duration = Duration::from_millis(100);
 /// A mistake may be in a file that is not known yet, or not there yet, so it is tried again anyway.
 const RETRY: Duration = Duration::from_secs(2);
 
-/// Each file with its time and length, if it is there.
-type Stamps = Vec<(PathBuf, Option<(SystemTime, u64)>)>;
-
 pub(super) struct Watch {
-    /// From before the last load.
-    loaded: Stamps,
-    /// From the last poll.
-    seen: Stamps,
-    polled_at: Instant,
-    loaded_at: Instant,
-}
-
-fn stamps(player: &Player) -> Stamps {
-    let stamp = |path: &Path| path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
-    player.files().map(|path| (path.to_owned(), stamp(path))).collect()
+    watcher: notify::Result<RecommendedWatcher>,
+    events: Receiver<notify::Result<Event>>,
+    files: BTreeSet<PathBuf>,
+    reload_at: Option<Instant>,
 }
 
 impl Watch {
-    pub(super) fn new(player: &Player) -> Self {
-        let (loaded, now) = (stamps(player), Instant::now());
-        Self { seen: loaded.clone(), loaded, polled_at: now, loaded_at: now }
+    pub(super) fn new(player: &mut Player) -> Self {
+        let (sender, events) = channel();
+        let mut watch =
+            Self { watcher: notify::recommended_watcher(sender), events, files: BTreeSet::new(), reload_at: None };
+        if let Err(error) = &watch.watcher {
+            player.announce(&format!("Changed files will not be reloaded: {error}"));
+        }
+        watch.follow(player, Instant::now());
+        watch
     }
 
-    /// A change counts once it has stood for one poll, so that a file is not read half written.
-    pub(super) fn poll(&mut self, player: &mut Player, now: Instant) {
-        if now - self.polled_at < POLL {
-            return;
+    /// It is each file's folder that is watched, since editors save by putting a new file in its place.
+    fn follow(&mut self, player: &Player, now: Instant) {
+        self.files.extend(player.files().filter_map(|file| file.canonicalize().ok()));
+        if let Ok(watcher) = &mut self.watcher {
+            for folder in BTreeSet::<&Path>::from_iter(self.files.iter().filter_map(|file| file.parent())) {
+                // One that has gone makes a mistake, which is tried again.
+                let _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+            }
         }
-        let before = std::mem::replace(&mut self.seen, stamps(player));
-        self.polled_at = now;
-        let is_due = self.seen != self.loaded || player.mistake().is_some() && now - self.loaded_at > RETRY;
-        if is_due && self.seen == before {
+        self.reload_at = player.mistake().map(|_| now + RETRY);
+    }
+
+    pub(super) fn poll(&mut self, player: &mut Player, now: Instant) {
+        let changes = self.events.try_iter().flatten().filter(|event| !event.kind.is_access());
+        if changes.filter(|event| event.paths.iter().any(|path| self.files.contains(path))).count() > 0 {
+            self.reload_at = Some(now + SETTLING);
+        } else if self.reload_at.is_some_and(|due| now >= due) {
             player.reload(&Source::disk());
-            // A file that changed while it was being read keeps its earlier stamp, and so is read again.
-            let earlier = |(path, stamp)| before.iter().find(|known| known.0 == path).cloned().unwrap_or((path, stamp));
-            (self.loaded, self.loaded_at) = (stamps(player).into_iter().map(earlier).collect(), Instant::now());
+            self.follow(player, Instant::now());
         }
     }
 }

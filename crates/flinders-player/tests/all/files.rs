@@ -1,7 +1,7 @@
 use std::path::Path;
 
-use flinders_assets::Source;
-use flinders_player::{Player, Request, Settings};
+use flinders_assets::{Model, SceneFile, Source};
+use flinders_player::{LoneModel, Player, Request, Settings};
 
 use crate::script::{BAR, CUBE, Script, file, open, open_from};
 
@@ -54,6 +54,20 @@ fn a_model_of_any_size_and_place_is_there_to_smash() {
 }
 
 #[test]
+fn a_models_own_scene_file_gives_it_the_size_that_it_is_played_at() {
+    for (side, per_metre) in [(0.4, 1.0), (300.0, 100.0)] {
+        let source = tetrahedron(side, 0.0);
+        let lone = LoneModel::new(Model::read(&source, "tetra.obj").unwrap(), None).unwrap();
+        let source = source.with_file("a.toml", lone.scene_file().into_bytes());
+        let world = SceneFile::read(&source, "a.toml").unwrap().scene.world;
+        assert_eq!((world.units_per_metre, world.gravity), (per_metre, 9.81));
+        let mut player = open_from(&source, "tetra.obj");
+        assert_eq!(player.world().objects().next().unwrap().transform.axes[0][0], 1.0 / per_metre);
+        assert_eq!(warnings(&mut player).len(), usize::from(per_metre != 1.0));
+    }
+}
+
+#[test]
 fn a_dropped_model_joins_the_scene_and_its_past() {
     let mut player = open("cube.toml");
     player.frames(10);
@@ -98,4 +112,51 @@ fn a_model_plays_its_weight_animation_and_then_its_other_morphs() {
     player.tap('m');
     player.frames(30);
     assert_eq!(weights(&player), [0.75]);
+}
+
+fn warnings(player: &mut Player) -> Vec<String> {
+    let text = |request| if let Request::Warn(text) = request { Some(text) } else { None };
+    player.take_requests().into_iter().filter_map(text).collect()
+}
+
+#[test]
+fn no_file_of_a_drop_is_passed_over_in_silence() {
+    let source = tetrahedron(1.0, 0.0)
+        .with_file("b.obj", b"mtllib b.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".as_slice())
+        .with_file("b.mtl", b"newmtl red\nKd 1 0 0\n".as_slice())
+        .with_file("notes.md", b"# To do".as_slice())
+        .with_file("cube.toml", CUBE.as_bytes())
+        .with_file("other.toml", CUBE.as_bytes());
+    let mut player = open("race");
+    player.drop_files(&source, &["b.mtl", "tetra.obj", "notes.md", "b.obj"].map(Into::into));
+    assert_eq!(player.world().objects().count(), 2);
+    assert!(matches!(&warnings(&mut player)[..], [text] if text.starts_with("notes.md: ") && text.contains("OBJ")));
+
+    player.drop_files(&source, &["b.obj", "other.toml", "cube.toml"].map(Into::into));
+    assert_eq!((player.title().as_str(), player.world().objects().count()), ("cube - Flinders", 2));
+    assert!(matches!(&warnings(&mut player)[..], [text] if text.starts_with("other.toml: it was not opened")));
+
+    player.frames(5);
+    player.drop_file(&source, "notes.md");
+    assert_eq!((player.world().steps(), warnings(&mut player).len()), (6, 1), "the round goes on");
+}
+
+#[test]
+fn a_world_that_is_too_small_says_so() {
+    let text = CUBE.replace("collectable = true", "cut = 'chunks', pieces = 90") + "[world]\ncapacity = 20";
+    let mut player = open_from(&file("cube.toml", &text), "cube.toml");
+    assert!(warnings(&mut player)[0].contains("`pieces` is 90, but the world holds only 20"));
+    click_newest(&mut player);
+    player.frames(5);
+    assert!(matches!(&warnings(&mut player)[..], [text] if text.contains("the world is full")));
+}
+
+#[test]
+fn an_alias_stands_for_a_preset_or_for_a_missing_file() {
+    let scene = b"version = 1\n[[trigger]]\neffects = ['explosion', 'elsewhere.toml']";
+    let source = stars("7").with_file("scene.toml", scene.as_slice()).with_alias("explosion", "stars.toml");
+    let source = source.with_alias("elsewhere.toml", "stars.toml");
+    let mut player = open_from(&source, "scene.toml");
+    player.frames(1);
+    assert_eq!(player.world().flight_count(), 14);
 }

@@ -4,4 +4,5 @@ mod files;
 mod race;
 mod salvage;
 mod script;
+mod solid;
 mod time;

@@ -1,4 +1,4 @@
-use flinders_player::{Key, Player};
+use flinders_player::{Button, Event, Key, Player};
 
 use crate::script::{MAIN_BUTTON, Script, file, open, open_from};
 
@@ -41,4 +41,19 @@ fn it_steers_the_way_that_the_key_says() {
 fn a_centre_line_is_raced() {
     let source = file("loop.CSV", "x,y,width\n0,0,12\n300,0,12\n300,200,12\n0,200,12\n");
     assert!(open_from(&source, "loop.CSV").world().race().is_some());
+}
+
+#[test]
+fn a_held_click_drives_towards_the_pointer() {
+    let across = |x| {
+        let mut player = open("race");
+        player.handle(Event::PointerMoved([240.0, 150.0]));
+        player.handle(Event::ButtonDown(Button::Left));
+        player.frames(60);
+        let camera = player.camera();
+        player.handle(Event::PointerMoved([x, 150.0]));
+        player.frames(20);
+        camera.project(position(&player).map(|coordinate| coordinate as f32), [100, 100]).unwrap()[0]
+    };
+    assert!(across(40.0) < across(240.0) && across(240.0) < across(440.0));
 }

@@ -14,6 +14,8 @@ fn clicks_explode_a_cube_and_collect_all_of_it() {
         let point = player.world().flights().next().unwrap().position();
         player.click_on(point);
         assert_eq!(player.world().collected_count(), collected);
+        // What lay on it settles.
+        player.frames(90);
     }
     assert_eq!(player.world().wrecks().next().unwrap().share, 1.0);
 }

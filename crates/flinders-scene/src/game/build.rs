@@ -81,11 +81,16 @@ impl Game {
         def.shatter.collectable &= !self.space.is_classic;
         def.morph.clone_from(&prop.morph);
         let damageable = prop.health.is_some();
-        def.collider = self.add_collider(&prop.body, pose, |def| def.object(true).damageable(damageable).tag(tag))?;
+        def.structure = prop.structure.clone().filter(|_| !self.space.is_classic);
+        if def.structure.is_none() {
+            def.collider =
+                self.add_collider(&prop.body, pose, |def| def.object(true).damageable(damageable).tag(tag))?;
+        }
         let id = self.world.add_object(&def).inspect_err(|_| {
             def.collider.map(|collider| self.world.remove_collider(collider));
         })?;
-        Ok(PropState { id: Some(id), collider: def.collider, ..PropState::default() })
+        let collider = self.world.object(id).and_then(|object| object.collider);
+        Ok(PropState { id: Some(id), collider, ..PropState::default() })
     }
 
     /// The classic cut works in whole units, so it is given a mesh of its final size. A morpher
@@ -93,14 +98,20 @@ impl Game {
     fn shape(&self, index: usize, prop: &Prop) -> Result<ObjectDef, Error> {
         let is_target = self.scene.triggers.iter().any(|trigger| trigger.shatter.contains(&index));
         let mesh = if self.is_enlarged(prop) { prop.body.enlarged(self.space.scale)? } else { prop.body.mesh.clone() };
-        if !(is_target || prop.explosive || prop.fuse.is_some() || prop.health.is_some()) {
+        if !(is_target || prop.explosive || prop.fuse.is_some() || prop.health.is_some() || prop.structure.is_some()) {
             return Ok(ObjectDef::new(&mesh));
         }
         Ok(ObjectDef::breakable(&match (self.space.is_classic, &prop.morph) {
-            (false, _) => Fracture::new(&mesh, &prop.cut)?,
+            (false, _) => Fracture::new(&mesh, &prop.cut.clone().units_per_metre(self.metre_of(prop)))?,
             (true, None) => Fracture::classic(&mesh, None, CLASSIC_SHARDS)?,
             (true, Some(_)) => Fracture::new(&mesh, &CutDef::default().cut(Cut::Quarter).pieces(CLASSIC_SHARDS))?,
         }))
+    }
+
+    /// How many of an object's model's units make a metre, at its scale.
+    fn metre_of(&self, prop: &Prop) -> f32 {
+        let scale = libm::cbrt(wide(prop.body.scale).element_product().abs());
+        (f64::from(self.scene.world.units_per_metre) / scale.max(1e-30)).clamp(1e-12, 1e15) as f32
     }
 
     fn is_enlarged(&self, prop: &Prop) -> bool {

@@ -1,6 +1,8 @@
 //! A scene being played.
 
+mod aim;
 mod build;
+mod figure;
 pub(crate) mod space;
 mod state;
 pub(crate) mod step;
@@ -178,7 +180,10 @@ impl Game {
             }
             let [min, max] =
                 [DVec3::min, DVec3::max].map(|pick| points.iter().copied().reduce(pick).unwrap_or_default());
-            let (target, reach) = ((min + max) / 2.0, min.distance(max) / 2.0 + 1.5 * self.space.metre);
+            // Effects are of their own size, but the pieces of a small model land near it.
+            let (size, has_effects) = (min.distance(max), self.scene.triggers.iter().any(|it| !it.effects.is_empty()));
+            let margin = if has_effects || size == 0.0 { f64::MAX } else { 1.25 * size }.min(1.5 * self.space.metre);
+            let (target, reach) = ((min + max) / 2.0, size / 2.0 + margin);
             View::new(narrow(target + DVec3::new(1.0, 1.1, 2.3) * reach), narrow(target))
         })
     }
@@ -206,6 +211,8 @@ impl Game {
             }
         }
         if self.space.is_classic {
+            // Each kind of drawn thing must be brought back into the scene's coordinates. Classic rules have two.
+            let flinders::DrawContents { meshes: _, sprites: _, decals: _, ribbons: _, lights: _ } = list.contents();
             let (back, scale) = (self.space.back(), self.space.scale as f32);
             list.meshes.iter_mut().for_each(|drawn| drawn.transform = drawn.transform.then(&back));
             for sprite in &mut list.sprites {
@@ -221,7 +228,9 @@ impl Game {
 
     fn pick_in_world(&self, origin: [f32; 3], direction: [f32; 3]) -> Option<Pick> {
         let ray = [origin, direction].map(wide);
-        let pick = self.world.pick(self.space.point(ray[0]), self.space.point(ray[1]))?;
+        // What is in the way is what is drawn, which is not all that has a collider.
+        let pick =
+            self.world.pick_with(self.space.point(ray[0]), self.space.point(ray[1]), flinders::Meets::Nothing)?;
         // A fragment that lies flat on the level may be a hair inside it.
         let distance = f64::from(pick.distance) - self.space.metre / 50.0 / ray[1].length();
         (!self.scenery.iter().any(|drawn| blocks(drawn, ray, distance))).then_some(pick)

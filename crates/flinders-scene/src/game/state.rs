@@ -3,6 +3,8 @@
 
 use flinders::{ColliderId, LaunchId, ObjectId};
 
+use super::figure::Figure;
+
 const VERSION: u64 = 1;
 
 #[derive(Clone, Default)]
@@ -11,6 +13,7 @@ pub(super) struct State {
     /// How many times each trigger has been due.
     pub fired: Vec<u64>,
     pub emitters: Vec<Emitter>,
+    pub figure: Option<Figure>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -34,7 +37,7 @@ pub(super) struct Emitter {
 }
 
 impl State {
-    /// Little-endian words: the version, the three lengths, and then the three lists.
+    /// Little-endian words: the version, the three lengths, the three lists, and any figure.
     pub(super) fn to_bytes(&self) -> Vec<u8> {
         let header = [VERSION, self.props.len() as u64, self.fired.len() as u64, self.emitters.len() as u64];
         let props = self.props.iter().flat_map(|prop| {
@@ -45,7 +48,10 @@ impl State {
         let emitters = self.emitters.iter().flat_map(|emitter| {
             [emitter.launch.to_bits(), emitter.follows.map_or(0, |index| index as u64 + 1), emitter.stop_ms]
         });
-        let words = header.into_iter().chain(props).chain(self.fired.iter().copied()).chain(emitters);
+        let figure = self.figure.iter().flat_map(|figure| {
+            [figure.collider.to_bits()].into_iter().chain(figure.feet.map(|at| at.to_bits().into()))
+        });
+        let words = header.into_iter().chain(props).chain(self.fired.iter().copied()).chain(emitters).chain(figure);
         words.flat_map(u64::to_le_bytes).collect()
     }
 
@@ -60,9 +66,14 @@ impl State {
 
     fn parse(bytes: &[u8]) -> Option<Self> {
         let words = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes));
-        let (&[VERSION, props, triggers, _], rest) = words.split_first_chunk()? else { return None };
+        let (&[VERSION, props, triggers, emitters], rest) = words.split_first_chunk()? else { return None };
         let (props, rest) = rest.split_at_checked(usize::try_from(props).ok()?.checked_mul(3)?)?;
-        let (fired, emitters) = rest.split_at_checked(triggers.try_into().ok()?)?;
+        let (fired, rest) = rest.split_at_checked(triggers.try_into().ok()?)?;
+        let (emitters, figure) = rest.split_at_checked(usize::try_from(emitters).ok()?.checked_mul(3)?)?;
+        let figure = figure.first_chunk().map(|&[collider, x, y, z]| Figure {
+            collider: ColliderId::from_bits(collider),
+            feet: [x, y, z].map(|bits| f32::from_bits(bits as u32)),
+        });
         let prop = |&[id, collider, word]: &[u64; 3]| PropState {
             id: (id != 0).then_some(ObjectId::from_bits(id)),
             collider: (collider != 0).then_some(ColliderId::from_bits(collider)),
@@ -78,6 +89,7 @@ impl State {
         Some(Self {
             props: props.as_chunks().0.iter().map(prop).collect(),
             fired: fired.to_vec(),
+            figure,
             emitters: emitters.as_chunks().0.iter().map(emitter).collect(),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use flinders::{Effect, EffectDef, EmitDef, Error, EventKind, Target};
+use flinders::{Effect, EffectDef, EmitDef, Error, EventKind, FlightId, LaunchId, Target};
 use glam::DVec3;
 
 use super::space::{Pose, narrow, wide};
@@ -13,12 +13,17 @@ use crate::{Firing, Trigger, When};
 /// Covers the rounding in a time that is written as a decimal.
 pub(crate) const SLACK: f64 = 1e-6;
 
+/// A trigger that repeats faster than the steps fires for each repeat, up to this many in a step.
+const MOST_REPEATS: u64 = 1000;
+
 /// A step under way.
 struct Turn<'a> {
     game: &'a mut Game,
     state: State,
     /// Triggers that are due, each with any point struck, in the world's coordinates.
     due: VecDeque<(usize, Option<[f32; 3]>)>,
+    /// The objects that have shattered, each with its pieces.
+    broken: Vec<(usize, LaunchId)>,
 }
 
 impl Game {
@@ -28,7 +33,7 @@ impl Game {
         if self.is_reconstructing {
             return Ok(());
         }
-        let mut turn = Turn { state: self.state(), game: self, due: VecDeque::new() };
+        let mut turn = Turn { state: self.state(), game: self, due: VecDeque::new(), broken: Vec::new() };
         let result = turn.take(input);
         let bytes = turn.state.to_bytes();
         self.world.set_host_state(&bytes);
@@ -41,12 +46,14 @@ impl Turn<'_> {
         self.move_things()?;
         input.click.map_or(Ok(()), |[origin, direction]| self.click(origin, direction))?;
         self.meet_player(input.player);
+        self.state.figure = self.game.move_figure(self.state.figure, input.player)?;
         self.watch_clock()?;
         self.fire_due()?;
         match input.ticks {
             Some(ticks) => self.game.world.step_ticks(ticks)?,
             None => self.game.world.step(),
         }
+        self.note_fallen();
         self.take_damage()?;
         self.fire_due()
     }
@@ -63,7 +70,7 @@ impl Turn<'_> {
             let Some(id) = state.id.filter(|_| prop.moves()) else { continue };
             let (transform, solid) = game.placed(prop, now);
             game.world.move_object(id, &transform)?;
-            if let Some(collider) = state.collider {
+            if let Some(collider) = state.collider.filter(|_| game.world.remains(id).is_none()) {
                 game.world.move_collider(collider, narrow(solid.at), solid.quaternion())?;
             }
         }
@@ -71,12 +78,15 @@ impl Turn<'_> {
             let is_orphan = emitter.follows.is_some_and(|index| self.state.props[index].id.is_none());
             if is_orphan || milliseconds(now) >= emitter.stop_ms {
                 game.world.stop(emitter.launch).ok();
-            } else if let Some(prop) =
-                emitter.follows.map(|index| &game.scene.objects[index]).filter(|prop| prop.moves())
-            {
+            }
+            if is_orphan {
+                return false;
+            }
+            // Once it has stopped, its flights in local space still follow.
+            if let Some(prop) = emitter.follows.map(|index| &game.scene.objects[index]).filter(|prop| prop.moves()) {
                 game.world.move_emitter(emitter.launch, &game.space.pose(prop.pose(now)).transform([1.0; 3])).ok();
             }
-            game.world.is_emitting(emitter.launch)
+            game.world.is_following(emitter.launch)
         });
         Ok(())
     }
@@ -92,6 +102,10 @@ impl Turn<'_> {
             self.raise(When::Click, index, Some(pick.position));
             if self.game.scene.objects[index].explosive {
                 self.shatter(index, Some(pick.position))?;
+            } else if self.state.props[index].id.is_some_and(|id| self.game.world.remains(id).is_some()) {
+                self.game.world.hit(pick.position, direction, &self.game.scene.shot)?;
+                // A trigger of the click may name it, and it may have gone.
+                self.note_fallen();
             }
         }
         Ok(())
@@ -120,8 +134,9 @@ impl Turn<'_> {
             let repeats = trigger.every.filter(|_| !trigger.once).map_or(0, |every| ((now - time) / every) as u64);
             let is_possible = now >= time && trigger.object.is_none_or(|object| self.state.props[object].id.is_some());
             if is_possible && self.state.fired[index] <= repeats {
+                let count = (repeats - self.state.fired[index]).min(MOST_REPEATS - 1) + 1;
                 self.state.fired[index] = repeats.saturating_add(1);
-                self.due.push_back((index, None));
+                self.due.extend((0..count).map(|_| (index, None)));
             }
         }
         for index in 0..self.state.props.len() {
@@ -131,6 +146,18 @@ impl Turn<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A structure of which nothing stands has shattered.
+    fn note_fallen(&mut self) {
+        for index in 0..self.state.props.len() {
+            let (prop, world) = (&mut self.state.props[index], &self.game.world);
+            if self.game.scene.objects[index].structure.is_some()
+                && prop.id.take_if(|&mut id| world.object(id).is_none()).is_some()
+            {
+                self.raise(When::Shatter, index, None);
+            }
+        }
     }
 
     fn take_damage(&mut self) -> Result<(), Error> {
@@ -170,8 +197,9 @@ impl Turn<'_> {
             None => {}
             Some(Err(Error::PoolFull { .. })) => prop.is_doomed = true,
             Some(Err(error)) => return Err(error),
-            Some(Ok(_)) => {
+            Some(Ok(launch)) => {
                 (prop.id, prop.is_doomed) = (None, false);
+                self.broken.push((index, launch));
                 self.raise(When::Shatter, index, struck);
             }
         }
@@ -206,16 +234,39 @@ impl Turn<'_> {
             None => (Pose::new(wide(place.unwrap_or_default()), DVec3::ZERO), DVec3::ZERO),
         };
         let unit = if space.is_classic { 4096.0 } else { 1.0 };
-        let def = EmitDef::default()
+        let mut def = EmitDef::default()
             .transform(space.pose(pose).transform([1.0; 3]))
             .offset(narrow(firing.offset.map_or(middle, wide) * space.scale))
             .toward(narrow(wide(firing.toward).normalize_or(DVec3::Y) * unit))
             .scale(firing.scale)
-            .each_step(firing.each_step)
+            .each_step(firing.each_step || (space.is_classic && firing.classic_each_step))
             .tag(trigger.object.map_or(0, |index| index as u64 + 1));
-        let launch = self.game.world.emit(&firing.effect, &def)?;
-        let follows = carrier.filter(|&index| self.state.props[index].id.is_some());
-        if self.game.world.is_emitting(launch) && (follows.is_some() || firing.seconds.is_some()) {
+        def.target = firing.target.map(|target| space.point(wide(target)));
+        let Some(pieces) = self.pieces_to_ride(trigger, firing) else {
+            return self.start(firing, &def, carrier.filter(|&index| self.state.props[index].id.is_some()));
+        };
+        let def = def.offset([0.0; 3]);
+        for piece in pieces {
+            // What rides an earlier one may have filled the pool, and so retired it.
+            if self.game.world.flight(piece).is_some() {
+                self.start(firing, &def.clone().rides(piece), None)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn pieces_to_ride(&self, trigger: &Trigger, firing: &Firing) -> Option<Vec<FlightId>> {
+        let is_wanted = firing.on_pieces > 0 && !self.game.space.is_classic;
+        let &(_, launch) = self.broken.iter().find(|(object, _)| is_wanted && trigger.object == Some(*object))?;
+        let own = self.game.world.flights().filter(|flight| flight.launch() == launch);
+        let mut pieces = Vec::from_iter(own.map(|flight| (flight.half_size()[0], flight.id())));
+        pieces.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Some(pieces.into_iter().map(|(_, id)| id).take(firing.on_pieces as usize).collect())
+    }
+
+    fn start(&mut self, firing: &Firing, def: &EmitDef, follows: Option<usize>) -> Result<(), Error> {
+        let (now, launch) = (self.now(), self.game.world.emit(&firing.effect, def)?);
+        if self.game.world.is_following(launch) && (follows.is_some() || firing.seconds.is_some()) {
             let stop_ms = firing.seconds.map_or(u64::MAX, |seconds| milliseconds(now + seconds));
             self.state.emitters.push(Emitter { launch, follows, stop_ms });
         }

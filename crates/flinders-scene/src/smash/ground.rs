@@ -1,6 +1,6 @@
 //! Where a level has ground to stand on. Heights are measured towards the sky.
 
-use flinders::Mesh;
+use flinders::{DrawMesh, Mesh, Transform};
 
 use super::Point;
 
@@ -14,8 +14,6 @@ const SPREAD: i32 = 4;
 /// The steepest slope that counts as level.
 const GENTLE: f32 = 0.15;
 
-type Triangle = [[f64; 3]; 3];
-
 /// A surface on a vertical line.
 #[derive(Clone, Copy)]
 struct Crossing {
@@ -25,7 +23,7 @@ struct Crossing {
 
 /// How high each surface is that lies straight above or below a point.
 pub(super) fn heights(mesh: &Mesh, [x, _, z]: Point, up: f32) -> Vec<f32> {
-    triangles(mesh).filter_map(|triangle| Some(cross(triangle, [x, z], up)?.height)).collect()
+    triangles(mesh).filter_map(|triangle| Some(crossing(&triangle, [x, z], up)?.height)).collect()
 }
 
 /// The nearest point to `spot` that has level ground all round it, for a model of this size, or else the one that
@@ -36,12 +34,13 @@ pub(super) fn open_ground(mesh: &Mesh, spot: Point, up: f32, size: f32) -> Point
     let slot = |[x, z]: [i32; 2]| (x + REACH) as usize * SIDE + (z + REACH) as usize;
     let mut lines = vec![Vec::new(); SIDE * SIDE];
     for triangle in triangles(mesh) {
+        let corners = mesh.triangles()[triangle.triangles.start as usize].map(|index| mesh.vertex(index).position);
         let covered = [0, 2].map(|axis| {
-            let [a, b, c] = triangle.map(|corner| (corner[axis] - f64::from(spot[axis])) / f64::from(step));
+            let [a, b, c] = corners.map(|corner| (f64::from(corner[axis]) - f64::from(spot[axis])) / f64::from(step));
             [(a.min(b).min(c).floor() as i32).max(-REACH), (a.max(b).max(c).ceil() as i32).min(REACH)]
         });
         for point in grid(covered) {
-            lines[slot(point)].extend(cross(triangle, place(point), up));
+            lines[slot(point)].extend(crossing(&triangle, place(point), up));
         }
     }
     let floors: Vec<Option<f32>> = lines.into_iter().map(|line| floor(line, size)).collect();
@@ -74,15 +73,15 @@ fn grid([x, z]: [[i32; 2]; 2]) -> impl Iterator<Item = [i32; 2]> {
     (x[0]..=x[1]).flat_map(move |x| (z[0]..=z[1]).map(move |z| [x, z]))
 }
 
-fn triangles(mesh: &Mesh) -> impl Iterator<Item = Triangle> {
-    mesh.triangles().iter().map(|triangle| triangle.map(|index| mesh.vertex(index).position.map(f64::from)))
+/// Each triangle by itself, since a cast gives only the nearest of those that it is given.
+fn triangles(mesh: &Mesh) -> impl Iterator<Item = DrawMesh> {
+    (0..mesh.triangles().len() as u32).map(|index| DrawMesh::new(mesh, Transform::IDENTITY).triangles(index..index + 1))
 }
 
-fn cross([a, b, c]: Triangle, place: [f32; 2], up: f32) -> Option<Crossing> {
-    let [x, z] = place.map(f64::from);
-    let weights = [(b, c), (c, a), (a, b)].map(|(p, q)| (p[0] - x) * (q[2] - z) - (p[2] - z) * (q[0] - x));
-    let total: f64 = weights.iter().sum();
-    let y = (a[1] * weights[0] + b[1] * weights[1] + c[1] * weights[2]) / total;
-    let crossing = Crossing { height: y as f32 * up, faces_up: total * f64::from(up) < 0.0 };
-    weights.iter().all(|weight| (0.0..=1.0).contains(&(weight / total))).then_some(crossing)
+/// Where a vertical line meets a triangle, looking both ways from a height of 0.
+fn crossing(triangle: &DrawMesh, [x, z]: [f32; 2], up: f32) -> Option<Crossing> {
+    [-1.0, 1.0].into_iter().find_map(|skyward: f32| {
+        let hit = triangle.cast([x.into(), 0.0, z.into()], [0.0, (skyward * up).into(), 0.0])?;
+        Some(Crossing { height: hit.distance as f32 * skyward, faces_up: hit.is_front == (skyward < 0.0) })
+    })
 }

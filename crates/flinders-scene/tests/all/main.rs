@@ -1,4 +1,4 @@
 //! Smashes and the demo race, through the public API.
 
-mod race;
+mod round;
 mod smash;

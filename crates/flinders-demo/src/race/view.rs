@@ -5,13 +5,13 @@ use std::sync::Arc;
 use flinders::track::{Status, Zone};
 use flinders::{DrawList, DrawMesh, Transform};
 use flinders_math::Vector;
+use flinders_render::{Camera, Floor, Sky, Stage};
 
 use super::DemoRace;
 use super::art::{WHEEL_RADIUS, WHEELS};
 use super::body::Body;
 use super::car::Car;
 use super::units::{UNIT, cross, ease, fixed, flat, float, point_f32, raised, unit_out};
-use crate::View;
 
 /// A car that has been put back blinks for this many steps.
 const BLINK_STEPS: u32 = 54;
@@ -69,9 +69,11 @@ impl DemoRace {
         &self.setting.art.scenery
     }
 
-    /// The height of the sea, which is left to the host to draw.
-    pub fn sea_level(&self) -> f32 {
-        self.setting.art.sea_level
+    /// A sunny day at sea.
+    pub fn stage(&self) -> Stage {
+        let sky = Sky::new([52, 126, 226], [198, 228, 246], [[30, 138, 204], [27, 132, 199]]);
+        let sea = Floor::new([0.0, self.setting.art.sea_level, 0.0], 12.0).reach(1e6);
+        Stage::default().sky(Some(sky)).floor(sea).fog(120.0, 720.0)
     }
 
     /// Refills a draw list with all that moves: the cars, dented as they are damaged, and the debris.
@@ -106,12 +108,12 @@ impl DemoRace {
     }
 
     /// Behind and above the player's car. It widens with speed.
-    pub fn camera(&self) -> View {
+    pub fn camera(&self) -> Camera {
         let (Chase { heading, anchor }, body) = (self.chase, &self.cars[self.player() as usize].body);
         let eye = raised(anchor - heading.scale(fixed(8.0)), fixed(2.9));
         let target = raised(body.centre + heading.scale(fixed(5.0)), fixed(0.5));
         let fov_degrees = 48.0 + float(flat(body.velocity).length()).min(60.0) as f32 / 6.0;
-        View { eye: point_f32(eye), target: point_f32(target), fov_degrees }
+        Camera::new(point_f32(eye), point_f32(target)).fov_degrees(fov_degrees)
     }
 
     /// The player's position, laps, speed and damage, and a map.

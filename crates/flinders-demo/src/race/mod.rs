@@ -85,7 +85,7 @@ impl RaceControls {
 /// wide as a real one is scaled to suit the cars.
 ///
 /// ```
-/// use flinders_scene::{DemoRace, DemoRaceDef, built_in_track};
+/// use flinders_demo::{DemoRace, DemoRaceDef, built_in_track};
 ///
 /// let mut def = DemoRaceDef::default();
 /// (def.cars, def.laps, def.mishaps) = (2, 1, 1);

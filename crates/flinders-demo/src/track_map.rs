@@ -1,9 +1,8 @@
 //! A track seen from above.
 
 use flinders::track::{Face, Track, TrackDef, Up};
+use flinders_render::Picture;
 use glam::{DVec2, Vec2};
-
-use crate::Picture;
 
 const SIZE: [u32; 2] = [1000, 750];
 const MARGIN: f32 = 44.0;
@@ -22,14 +21,14 @@ const PROBLEM: [u8; 4] = [255, 84, 96, 255];
 
 /// Fits a track's plan into a rectangle of pixels.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Plan {
+pub(crate) struct MapProjection {
     up: Up,
     middle: DVec2,
     scale: f64,
     centre: Vec2,
 }
 
-impl Plan {
+impl MapProjection {
     pub(crate) fn new(up: Up, points: impl Iterator<Item = [f64; 3]>, centre: Vec2, size: Vec2) -> Self {
         let flat = points.map(|point| flatten(up, point));
         let (low, high) = flat.fold((DVec2::MAX, DVec2::MIN), |(low, high), point| (low.min(point), high.max(point)));
@@ -58,7 +57,7 @@ pub(crate) fn paths(def: &TrackDef) -> impl Iterator<Item = Vec<[f64; 3]>> + '_ 
 pub fn track_map(track: &Track) -> Picture {
     let (def, size) = (track.to_def(), Vec2::from(SIZE.map(|side| (side * FINE) as f32)));
     let outline = paths(&def).flatten().chain(def.starts.iter().map(|start| start.position));
-    let plan = Plan::new(def.up, outline, size / 2.0, size - 2.6 * MARGIN * FINE as f32);
+    let plan = MapProjection::new(def.up, outline, size / 2.0, size - 2.6 * MARGIN * FINE as f32);
     let mut fine = Picture::new(SIZE[0] * FINE, SIZE[1] * FINE);
     fine.pixels_mut().fill(PAPER);
     draw_faces(&mut fine, track, &plan);
@@ -89,11 +88,11 @@ pub fn track_map(track: &Track) -> Picture {
     picture
 }
 
-fn heading(plan: &Plan, forward: [f32; 3]) -> Vec2 {
+fn heading(plan: &MapProjection, forward: [f32; 3]) -> Vec2 {
     flatten(plan.up, forward.map(f64::from)).as_vec2()
 }
 
-fn draw_faces(picture: &mut Picture, track: &Track, plan: &Plan) {
+fn draw_faces(picture: &mut Picture, track: &Track, plan: &MapProjection) {
     let axis = if track.up() == Up::Y { 1 } else { 2 };
     let height = |face: &Face| face.corners.iter().map(|corner| corner[axis]).sum::<f64>() / face.corners.len() as f64;
     let mut faces: Vec<_> = track.faces().map(|face| (height(&face), face)).collect();
@@ -111,7 +110,7 @@ fn draw_faces(picture: &mut Picture, track: &Track, plan: &Plan) {
     }
 }
 
-fn draw_arrows(picture: &mut Picture, track: &Track, link: u32, plan: &Plan, colour: [u8; 4]) {
+fn draw_arrows(picture: &mut Picture, track: &Track, link: u32, plan: &MapProjection, colour: [u8; 4]) {
     let length = track.link(link).map_or(0.0, |link| link.length);
     let count = (length * plan.scale / 420.0).round().clamp(1.0, 64.0);
     for pose in (0..count as u32).filter_map(|arrow| track.pose_along(link, length * (f64::from(arrow) + 0.5) / count))

@@ -1,26 +1,17 @@
-//! The demo race's sky, camera and display.
+//! What is drawn over the race.
 
 use flinders::track::{Up, Zone};
-use flinders_scene::{DemoRace, RaceDisplay};
+use flinders_render::Picture;
 use glam::Vec2;
 
-use crate::track_map::{Plan, disc};
-use crate::{Floor, Picture, Sky, Stage};
+use crate::RaceDisplay;
+use crate::track_map::{MapProjection, disc};
 
 const WHITE: [u8; 4] = [255, 255, 255, 255];
 const GOLD: [u8; 4] = [255, 214, 72, 255];
 const PANEL: [u8; 4] = [14, 22, 48, 170];
 /// The picture's height for each pixel in a dot of the display.
 const ROWS_IN_DOT: u32 = 270;
-
-impl Stage {
-    /// A sunny day at sea, for a demo race.
-    pub fn for_race(race: &DemoRace) -> Self {
-        let sky = Sky::new([52, 126, 226], [198, 228, 246], [[30, 138, 204], [27, 132, 199]]);
-        let sea = Floor::new([0.0, race.sea_level(), 0.0], 12.0).reach(1e6);
-        Self::default().sky(Some(sky)).floor(sea).fog(120.0, 720.0)
-    }
-}
 
 /// Draws in dots, which are whole pixels, from whichever corner is nearer.
 struct Panel<'a> {
@@ -57,33 +48,33 @@ impl<'a> Panel<'a> {
     }
 }
 
-impl Picture {
-    /// Draws a demo race's display: position, lap, time, map, speed and damage.
-    pub fn race_display(&mut self, display: &RaceDisplay) {
-        let RaceDisplay { status, laps, seconds, .. } = *display;
-        let (position, of) = (status.position.to_string(), format!("/{}", display.cars.len()));
-        let mut panel = Panel::new(self, [6, 6], [(position.len() * 18 + of.len() * 12) as i32 + 11, 41]);
+impl RaceDisplay {
+    /// Draws the position, lap, time, map, speed and damage.
+    pub fn draw(&self, picture: &mut Picture) {
+        let RaceDisplay { status, laps, seconds, .. } = *self;
+        let (position, of) = (status.position.to_string(), format!("/{}", self.cars.len()));
+        let mut panel = Panel::new(picture, [6, 6], [(position.len() * 18 + of.len() * 12) as i32 + 11, 41]);
         panel.text([5, 4], "POS", 1, WHITE);
         let end = panel.text([5, 15], &position, 3, GOLD);
         panel.text([end + 1, 22], &of, 2, WHITE);
 
         let lap = format!("{}/{laps}", (status.laps + 1).min(laps));
-        let mut panel = Panel::new(self, [-6, 6], [lap.len() as i32 * 12 + 31, 36]);
+        let mut panel = Panel::new(picture, [-6, 6], [lap.len() as i32 * 12 + 31, 36]);
         panel.text([5, 11], "LAP", 1, WHITE);
         panel.text([27, 4], &lap, 2, GOLD);
         let tenths = (seconds * 10.0) as u64;
         panel.text([5, 24], &format!("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10), 1, WHITE);
 
-        draw_map(&mut Panel::new(self, [6, -6], [76, 58]), display);
-        let mut panel = Panel::new(self, [-6, -6], [84, 58]);
-        panel.text([5, 5], &format!("{:3.0}", display.speed * 3.6), 2, GOLD);
+        draw_map(&mut Panel::new(picture, [6, -6], [76, 58]), self);
+        let mut panel = Panel::new(picture, [-6, -6], [84, 58]);
+        panel.text([5, 5], &format!("{:3.0}", self.speed * 3.6), 2, GOLD);
         panel.text([17, 21], "km/h", 1, WHITE);
         panel.text([5, 36], "DAMAGE", 1, WHITE);
         panel.text([17, 46], &format!("{:3.0}%", (status.damage.overall() * 100.0).ceil()), 1, GOLD);
-        draw_damage(&mut panel, display);
+        draw_damage(&mut panel, self);
 
-        if let Some(message) = &display.message {
-            announce(self, message);
+        if let Some(message) = &self.message {
+            announce(picture, message);
         }
     }
 }
@@ -102,7 +93,7 @@ fn announce(picture: &mut Picture, message: &str) {
 
 fn draw_map(panel: &mut Panel<'_>, display: &RaceDisplay) {
     let (dot, centre) = (panel.dot as f32, Vec2::from(panel.pixel([38, 29]).map(|pixel| pixel as f32)));
-    let plan = Plan::new(Up::Y, display.paths.iter().flatten().copied(), centre, Vec2::new(66.0, 48.0) * dot);
+    let plan = MapProjection::new(Up::Y, display.paths.iter().flatten().copied(), centre, Vec2::new(66.0, 48.0) * dot);
     for pair in display.paths.iter().flat_map(|path| path.windows(2)) {
         panel.picture.line(
             plan.place(pair[0]).into(),

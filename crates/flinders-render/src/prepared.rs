@@ -7,9 +7,12 @@ use std::sync::{Arc, OnceLock};
 use flinders::{Mesh, Vertex};
 use glam::Vec3A;
 
-/// So many that a batch's vertices can be numbered in a byte.
-const BATCH_VERTICES: usize = 256;
-const BATCH_TRIANGLES: usize = 384;
+/// So many that a meshlet's vertices can be numbered in a byte.
+const MESHLET_VERTICES: usize = 256;
+/// About as many as that many vertices make in a grid.
+const MESHLET_TRIANGLES: usize = 384;
+/// Twice a meshlet's, so that few of its vertices share a slot.
+const CACHED_VERTICES: usize = 2 * MESHLET_VERTICES;
 /// The cosine of the least bend between two faces that is drawn as a line.
 const CREASE: f32 = 0.85;
 
@@ -18,18 +21,19 @@ const GRIDS: usize = 10;
 /// It is worth doing where there are this many triangles for each cell of a side of the grid.
 const CROWDED: usize = 6;
 
-pub(crate) struct Part {
-    pub batches: Vec<Batch>,
+/// Some triangles of a mesh in meshlets, with what is worked out from them when it is first needed.
+pub(crate) struct PreparedMesh {
+    pub meshlets: Vec<Meshlet>,
     pub centre: Vec3A,
     /// The longest side of its box.
     pub side: f32,
-    simplified: Vec<OnceLock<Arc<Part>>>,
+    simplified: Vec<OnceLock<Arc<PreparedMesh>>>,
     creases: OnceLock<Vec<[Vec3A; 2]>>,
 }
 
 /// A few triangles of one material, with their own vertices and a box to cull them by.
 #[derive(Default)]
-pub(crate) struct Batch {
+pub(crate) struct Meshlet {
     pub material: u32,
     pub positions: Vec<Vec3A>,
     pub corners: Vec<[u8; 3]>,
@@ -43,7 +47,7 @@ pub(crate) struct Batch {
     pub fades: bool,
 }
 
-impl Part {
+impl PreparedMesh {
     pub(crate) fn new(mesh: &Mesh, triangles: Range<u32>) -> Self {
         let mut triangles: Vec<u32> = (triangles.start..triangles.end.min(mesh.triangles().len() as u32)).collect();
         let material = |triangle: &u32| mesh.face_material(mesh.triangle_face(*triangle));
@@ -59,7 +63,7 @@ impl Part {
     }
 
     /// A version to draw where it is only this many cells across, if that would save much.
-    pub(crate) fn simplified(&self, mesh: &Mesh, cells: f32) -> Option<Arc<Part>> {
+    pub(crate) fn simplified(&self, mesh: &Mesh, cells: f32) -> Option<Arc<PreparedMesh>> {
         let grid = (0..self.simplified.len()).find(|grid| (1 << grid) as f32 >= cells)?;
         Some(self.simplified[grid].get_or_init(|| Arc::new(self.merge_vertices(mesh, 1 << grid))).clone())
     }
@@ -67,7 +71,7 @@ impl Part {
     /// Moves each vertex on to the first in its cell of a grid, and drops the triangles that collapse.
     fn merge_vertices(&self, mesh: &Mesh, cells: u32) -> Self {
         let (mut builder, mut numbers, mut merged) = (Builder::default(), HashMap::new(), Vec::new());
-        for batch in &self.batches {
+        for meshlet in &self.meshlets {
             let mut number = |&position: &Vec3A| {
                 let cell = ((position - self.centre) / self.side + 0.5) * cells as f32;
                 let key = (cell.x as u32) << (2 * GRIDS) | (cell.y as u32) << GRIDS | cell.z as u32;
@@ -76,16 +80,16 @@ impl Part {
                     merged.len() as u32 - 1
                 })
             };
-            let numbered: Vec<u32> = batch.positions.iter().map(&mut number).collect();
-            for (corners, &triangle) in batch.corners.iter().zip(&batch.triangles) {
+            let numbered: Vec<u32> = meshlet.positions.iter().map(&mut number).collect();
+            for (corners, &triangle) in meshlet.corners.iter().zip(&meshlet.triangles) {
                 let [a, b, c] = corners.map(|corner| numbered[usize::from(corner)]);
                 if a != b && b != c && c != a {
-                    builder.add(batch.material, triangle, [a, b, c], |index| (merged[index as usize], batch.fades));
+                    builder.add(meshlet.material, triangle, [a, b, c], |index| (merged[index as usize], meshlet.fades));
                 }
             }
         }
-        for batch in &mut builder.batches {
-            batch.copied = (0..batch.triangles.len()).map(|triangle| batch.vertices(mesh, triangle)).collect();
+        for meshlet in &mut builder.meshlets {
+            meshlet.copied = (0..meshlet.triangles.len()).map(|triangle| meshlet.vertices(mesh, triangle)).collect();
         }
         builder.finish()
     }
@@ -95,9 +99,9 @@ impl Part {
         self.creases.get_or_init(|| {
             // For each edge: its ends, the normal of its first face, and whether it is a crease so far.
             let mut edges = BTreeMap::new();
-            for batch in &self.batches {
-                for corners in &batch.corners {
-                    let [a, b, c] = corners.map(|corner| batch.positions[usize::from(corner)]);
+            for meshlet in &self.meshlets {
+                for corners in &meshlet.corners {
+                    let [a, b, c] = corners.map(|corner| meshlet.positions[usize::from(corner)]);
                     let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
                     for ends in [[a, b], [b, c], [c, a]] {
                         let [from, to] = ends.map(|end| end.to_array().map(f32::to_bits));
@@ -113,7 +117,7 @@ impl Part {
     }
 }
 
-impl Batch {
+impl Meshlet {
     /// The mesh's vertices for one of its triangles, to shade it by.
     #[inline]
     pub(crate) fn vertices(&self, mesh: &Mesh, triangle: usize) -> [Vertex; 3] {
@@ -125,54 +129,70 @@ impl Batch {
     }
 }
 
-/// Deals triangles into batches.
+/// Deals triangles into meshlets.
 struct Builder {
-    batches: Vec<Batch>,
-    /// Vertices, with their batch and their place in it. One that is pushed out is only stored twice.
-    recent: [(u32, u32, u8); 512],
+    meshlets: Vec<Meshlet>,
+    /// A vertex cache, by the low bits of their indices. One that is pushed out is only stored twice.
+    recent: [Option<Stored>; CACHED_VERTICES],
+}
+
+/// Where a vertex of the mesh was put.
+#[derive(Clone, Copy)]
+struct Stored {
+    vertex: u32,
+    meshlet: usize,
+    place: u8,
 }
 
 impl Default for Builder {
     fn default() -> Self {
-        Self { batches: Vec::new(), recent: [(0, u32::MAX, 0); 512] }
+        Self { meshlets: Vec::new(), recent: [None; CACHED_VERTICES] }
     }
 }
 
 impl Builder {
     /// `vertex` gives a position, and whether the alpha there is less than full.
     fn add(&mut self, material: u32, triangle: u32, corners: [u32; 3], vertex: impl Fn(u32) -> (Vec3A, bool)) {
-        let has_room =
-            |batch: &Batch| batch.positions.len() + 3 <= BATCH_VERTICES && batch.corners.len() < BATCH_TRIANGLES;
-        if !self.batches.last().is_some_and(|batch| batch.material == material && has_room(batch)) {
-            self.batches.push(Batch { material, ..Batch::default() });
+        let has_room = |meshlet: &Meshlet| {
+            meshlet.positions.len() + 3 <= MESHLET_VERTICES && meshlet.corners.len() < MESHLET_TRIANGLES
+        };
+        if !self.meshlets.last().is_some_and(|meshlet| meshlet.material == material && has_room(meshlet)) {
+            self.meshlets.push(Meshlet { material, ..Meshlet::default() });
         }
-        let number = self.batches.len() - 1;
-        let (batch, mut places) = (&mut self.batches[number], [0; 3]);
+        let number = self.meshlets.len() - 1;
+        let (meshlet, mut places) = (&mut self.meshlets[number], [0; 3]);
         for (place, index) in places.iter_mut().zip(corners) {
-            let slot = &mut self.recent[index as usize % 512];
-            if (slot.0, slot.1) != (index, number as u32) {
-                *slot = (index, number as u32, batch.positions.len() as u8);
+            let slot = &mut self.recent[index as usize % CACHED_VERTICES];
+            *slot = slot.filter(|stored| (stored.vertex, stored.meshlet) == (index, number));
+            let stored = slot.get_or_insert_with(|| {
                 let (position, fades) = vertex(index);
-                batch.positions.push(position);
-                batch.fades |= fades;
-            }
-            *place = slot.2;
+                meshlet.positions.push(position);
+                meshlet.fades |= fades;
+                Stored { vertex: index, meshlet: number, place: (meshlet.positions.len() - 1) as u8 }
+            });
+            *place = stored.place;
         }
-        batch.corners.push(places);
-        batch.triangles.push(triangle);
+        meshlet.corners.push(places);
+        meshlet.triangles.push(triangle);
     }
 
-    fn finish(self) -> Part {
-        let (mut batches, mut least, mut greatest) = (self.batches, Vec3A::MAX, Vec3A::MIN);
-        for batch in &mut batches {
-            let min = batch.positions.iter().fold(Vec3A::MAX, |min, &position| min.min(position));
-            let max = batch.positions.iter().fold(Vec3A::MIN, |max, &position| max.max(position));
-            (batch.centre, batch.extent) = (min.midpoint(max), (max - min) / 2.0);
+    fn finish(self) -> PreparedMesh {
+        let (mut meshlets, mut least, mut greatest) = (self.meshlets, Vec3A::MAX, Vec3A::MIN);
+        for meshlet in &mut meshlets {
+            let min = meshlet.positions.iter().fold(Vec3A::MAX, |min, &position| min.min(position));
+            let max = meshlet.positions.iter().fold(Vec3A::MIN, |max, &position| max.max(position));
+            (meshlet.centre, meshlet.extent) = (min.midpoint(max), (max - min) / 2.0);
             (least, greatest) = (least.min(min), greatest.max(max));
         }
-        let triangle_count: usize = batches.iter().map(|batch| batch.corners.len()).sum();
-        let grids = (0..GRIDS).take_while(|grid| triangle_count > (CROWDED << (2 * grid)).max(BATCH_TRIANGLES));
+        let triangle_count: usize = meshlets.iter().map(|meshlet| meshlet.corners.len()).sum();
+        let grids = (0..GRIDS).take_while(|grid| triangle_count > (CROWDED << (2 * grid)).max(MESHLET_TRIANGLES));
         let (centre, side) = (least.midpoint(greatest), (greatest - least).max_element());
-        Part { batches, centre, side, simplified: grids.map(|_| OnceLock::new()).collect(), creases: OnceLock::new() }
+        PreparedMesh {
+            meshlets,
+            centre,
+            side,
+            simplified: grids.map(|_| OnceLock::new()).collect(),
+            creases: OnceLock::new(),
+        }
     }
 }

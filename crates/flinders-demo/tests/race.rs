@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use flinders::DrawList;
 use flinders::track::{Face, PathPoint, PutBackCause, RaceEvent, Track, TrackDef, Up};
-use flinders_scene::{DemoRace, DemoRaceDef, RaceControls, built_in_track};
+use flinders_demo::{DemoRace, DemoRaceDef, RaceControls, built_in_track};
 
 fn demo(track: &Track, [cars, laps, mishaps]: [u32; 3], classic: bool) -> DemoRace {
     let mut def = DemoRaceDef::default();
