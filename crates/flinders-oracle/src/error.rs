@@ -7,8 +7,14 @@ use crate::{Cause, Counterexample, Fault};
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be read or written.
-    #[error(transparent)]
-    File(#[from] flinders_text::Error),
+    #[error("{}: {problem}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// The file, as it was named.
+        path: std::path::PathBuf,
+        /// What went wrong.
+        problem: std::io::Error,
+    },
     /// A program, symbol file or file of cases is malformed.
     #[error("{name}: {problem}")]
     #[non_exhaustive]
@@ -36,6 +42,9 @@ pub enum Error {
     /// A check found an input on which the two sides differ.
     #[error(transparent)]
     Mismatch(Box<Counterexample>),
+    /// The host stopped the run, from a hook, a port or a [poll](crate::Machine::set_poll). A check does not take it for a difference.
+    #[error("the run was interrupted")]
+    Interrupted,
     /// A request makes no sense. A hook or a port may also fail with this.
     #[error("{0}")]
     Invalid(String),

@@ -69,7 +69,7 @@ pub enum Cause {
         /// What it was used for.
         access: Access,
     },
-    /// The address is a hardware register with no hook.
+    /// The address is a hardware register that neither a device nor a hook serves.
     #[error("{access} unhooked hardware register {address:#010x}")]
     Hardware {
         /// The address.
@@ -77,6 +77,21 @@ pub enum Cause {
         /// What it was used for.
         access: Access,
     },
+    /// The code went where nothing has been loaded.
+    #[error("there is no code at {address:#010x}: load the program or overlay that holds it, or hook the function")]
+    NoCode {
+        /// The address.
+        address: u32,
+    },
+    /// The code reached for a global through `$gp`, which is 0.
+    #[error("$gp is not known: give a symbol `_gp` or `__SN_GP_BASE`, or set the register")]
+    NoGlobalPointer,
+    /// A lone call tried to read the disc.
+    #[error("there is no disc in the drive: open the disc as the program, or insert it")]
+    NoDisc,
+    /// The code waits for something that cannot happen.
+    #[error("nothing can end this wait for {0}")]
+    EndlessWait(&'static str),
     /// The call ran for longer than its limit.
     #[error("the instruction limit was reached: an endless loop, or a limit that is too low")]
     InstructionLimit,
@@ -102,7 +117,9 @@ pub enum Cause {
         number: i32,
     },
     /// The code called a function of the PlayStation's BIOS that has no stand-in.
-    #[error("BIOS function {table}({number:#04x}) has no stand-in: hook the function that calls it")]
+    #[error(
+        "BIOS function {table}({number:#04x}) has no stand-in: hook `{table}({number:02X}h)`, or the function that calls it"
+    )]
     Bios {
         /// `A`, `B` or `C`.
         table: char,

@@ -169,7 +169,7 @@ impl Bench {
 impl Replay {
     /// Runs a file with a JSON case on each line, and adds its outcome.
     pub fn run_file(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let text = flinders_text::read_text(&path, LARGEST_FILE)?;
+        let text = crate::files::read_json(&path, LARGEST_FILE)?;
         self.run_lines(&text).map_err(|problem| Error::format(path.as_ref().display(), problem))
     }
 

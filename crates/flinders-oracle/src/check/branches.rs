@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::ops::Range;
 
 use crate::cpu::{Coverage, Flow, GP, Kind, Op, SP, Word, decode};
 use crate::{Location, Machine};
@@ -57,11 +58,13 @@ struct Walk<'a> {
     code: BTreeMap<u32, Op>,
     /// Apart from `code`, since control goes on from one only if something also jumps to it.
     delay_slots: BTreeMap<u32, Op>,
+    /// The one function to keep to, if those that it calls are left out.
+    within: Option<Range<u32>>,
 }
 
 impl<'a> Walk<'a> {
-    fn new(machine: &'a Machine, function: u32) -> Self {
-        let mut walk = Self { machine, code: BTreeMap::new(), delay_slots: BTreeMap::new() };
+    fn new(machine: &'a Machine, function: u32, within: Option<Range<u32>>) -> Self {
+        let mut walk = Self { machine, code: BTreeMap::new(), delay_slots: BTreeMap::new(), within };
         walk.follow(function);
         walk
     }
@@ -71,7 +74,9 @@ impl<'a> Walk<'a> {
         let op = decode(self.machine.cpu(), Word(word), address.wrapping_add(4));
         // The BIOS's tables, and a function that has been replaced, are not the original's code.
         let foreign = self.machine.is_replaced(address) || self.machine.is_bios(address);
-        (op.kind != Kind::Unknown && !foreign).then_some(op)
+        let is_own =
+            self.within.as_ref().is_none_or(|within| within.contains(&self.machine.core.memory.map.canonical(address)));
+        (op.kind != Kind::Unknown && !foreign && is_own).then_some(op)
     }
 
     fn follow(&mut self, start: u32) {
@@ -82,6 +87,7 @@ impl<'a> Walk<'a> {
             let (next, after) = (address.wrapping_add(4), address.wrapping_add(8));
             match op.flow() {
                 Flow::Next => pending.push(next),
+                Flow::Call(_) if self.within.is_some() => pending.push(after),
                 Flow::Either(target) | Flow::Call(Some(target)) => pending.extend([target, after]),
                 Flow::Jump(target) => pending.push(target),
                 Flow::Call(None) => pending.push(after),
@@ -115,11 +121,35 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The numbers that a function, and those that it calls, build from immediates. Inputs like them reach rare branches.
-pub(super) fn constants(machine: &Machine, function: u32) -> Vec<u32> {
-    let mut walk = Walk::new(machine, function);
-    walk.follow_cases();
-    walk.code.append(&mut walk.delay_slots);
+/// What can be read off a function and those that it calls.
+pub(crate) struct Code {
+    /// The numbers that they build from immediates. Inputs like them reach rare branches.
+    pub(crate) constants: Vec<u32>,
+    pub(crate) addresses: BTreeSet<u32>,
+    pub(crate) uses_cop2: bool,
+}
+
+impl Code {
+    pub(crate) fn of(machine: &Machine, function: u32) -> Self {
+        let mut walk = Walk::new(machine, function, None);
+        walk.follow_cases();
+        walk.code.append(&mut walk.delay_slots);
+        let is_cop2 = |&address: &u32| {
+            machine
+                .core
+                .memory
+                .peek_word(address)
+                .is_some_and(|word| matches!(word >> 26, 0x12 | 0x32 | 0x36 | 0x3a | 0x3e))
+        };
+        Self {
+            constants: constants(&walk),
+            uses_cop2: walk.code.keys().any(is_cop2),
+            addresses: walk.code.into_keys().collect(),
+        }
+    }
+}
+
+fn constants(walk: &Walk) -> Vec<u32> {
     let (mut upper, mut constants) = ([0; 33], BTreeSet::new());
     for op in walk.code.values().filter(|op| op.kind == Kind::Lui || ![SP, GP].contains(&op.s.into())) {
         match op.kind {
@@ -135,12 +165,34 @@ pub(super) fn constants(machine: &Machine, function: u32) -> Vec<u32> {
     constants.into_iter().collect()
 }
 
-/// The count of conditional branches, and what was missed.
+/// How many ways a function's own branches can go, and how many of them some case went.
+pub(crate) struct OwnBranches {
+    pub(crate) ways: u64,
+    pub(crate) reached: u64,
+    pub(crate) unreached: Vec<Unreached>,
+}
+
+pub(crate) fn own_branches(machine: &Machine, function: u32, coverage: &Coverage) -> OwnBranches {
+    let named = machine.symbols.containing(function).filter(|(_, offset)| *offset == 0);
+    let within = named.map_or(function..u32::MAX, |(symbol, _)| machine.symbols.extent(symbol));
+    let (branches, unreached) = missed_in(Walk::new(machine, function, Some(within)), coverage);
+    let cases = unreached.iter().filter(|unreached| unreached.missed == Missed::Case).count() as u64;
+    let missed: u64 = unreached.iter().map(|unreached| if unreached.missed == Missed::Branch { 2 } else { 1 }).sum();
+    OwnBranches { ways: 2 * branches + cases, reached: 2 * branches + cases - missed, unreached }
+}
+
+/// The count of conditional branches, with those of the functions that it calls, and what was missed.
 pub(super) fn unreached(machine: &Machine, function: u32, coverage: &Coverage) -> (u64, Vec<Unreached>) {
-    let (mut walk, mut ways) = (Walk::new(machine, function), BTreeMap::<u32, u8>::new());
+    missed_in(Walk::new(machine, function, None), coverage)
+}
+
+fn missed_in(mut walk: Walk, coverage: &Coverage) -> (u64, Vec<Unreached>) {
+    let (machine, mut ways) = (walk.machine, BTreeMap::<u32, u8>::new());
+    // Only a computed jump leads to code of the function's own that has not been found yet.
+    let has_more = walk.within.is_none() || walk.code.values().any(|op| op.flow() == Flow::Computed);
     for (&(first, count), &seen) in coverage.runs.iter().filter(|(_, seen)| **seen != 0) {
         // A delay slot that was stepped alone is not a place to go on from.
-        if count > 1 || !walk.delay_slots.contains_key(&first) {
+        if has_more && (count > 1 || !walk.delay_slots.contains_key(&first)) {
             walk.follow(first);
         }
         *ways.entry(first.wrapping_add(4 * (count - 1))).or_default() |= seen;
@@ -148,7 +200,10 @@ pub(super) fn unreached(machine: &Machine, function: u32, coverage: &Coverage) -
     let mut missed: BTreeMap<_, _> = walk.follow_cases().into_iter().map(|address| (address, Missed::Case)).collect();
     let forks =
         |(address, op): &(&u32, &Op)| matches!(op.flow(), Flow::Either(target) if target != address.wrapping_add(8));
-    let branches: Vec<_> = walk.code.iter().filter(forks).map(|(&address, _)| address).collect();
+    // A compiler's check for division by zero only ever goes one way in a case that is valid.
+    let is_break = |address: u32| machine.core.memory.peek_word(address).is_some_and(|word| word & 0xfc00_003f == 0x0d);
+    let counts = |address: &u32| walk.within.is_none() || !is_break(address.wrapping_add(8));
+    let branches: Vec<_> = walk.code.iter().filter(forks).map(|(&address, _)| address).filter(counts).collect();
     for &address in &branches {
         let seen = ways.get(&address).map_or(0, |&ways| usize::from(ways));
         missed.extend([Missed::Branch, Missed::Taken, Missed::NotTaken].get(seen).map(|&missed| (address, missed)));

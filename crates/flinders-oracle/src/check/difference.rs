@@ -14,7 +14,7 @@ use crate::{Error, Machine, Parameters, Return, Returned, Scalar, Value};
 const INPUTS_SHOWN: usize = 40;
 
 /// The first thing in which two sides differ.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Difference {
     /// `the result`, a field, a byte, a register, the output, a write to hardware or `how the call ended`.
@@ -41,6 +41,8 @@ pub struct Counterexample {
     pub inputs: Vec<(String, Value)>,
     /// What differs on this input.
     pub difference: Difference,
+    /// What else helps to explain it.
+    pub notes: Vec<String>,
 }
 
 impl fmt::Display for Counterexample {
@@ -62,7 +64,8 @@ impl fmt::Display for Counterexample {
         }
         let Difference { what, original, other } = &self.difference;
         write!(formatter, "\nfirst difference, in {what}:")?;
-        write!(formatter, "\n  original: {original}\n  other:    {}", other.replace('\n', "\n    "))
+        write!(formatter, "\n  original: {original}\n  other:    {}", other.replace('\n', "\n    "))?;
+        self.notes.iter().try_for_each(|note| write!(formatter, "\nnote: {note}"))
     }
 }
 
@@ -99,11 +102,45 @@ impl Answer {
     }
 }
 
-/// `machine` is the other side's, as it was left, and `view` is in its addresses.
-pub(super) struct Comparison<'a> {
-    pub(super) machine: &'a Machine,
+/// How the original's memory is laid against the other side's. Addresses are the other side's, unless said.
+pub(crate) trait Correspondence {
+    /// Where the other side keeps one of the original's bytes.
+    fn address(&self, original: u32) -> u32;
+    /// Whether two words are pointers to the same thing.
+    fn same_pointer(&self, original: u32, other: u32) -> bool;
+    fn field_at(&self, address: u32) -> Option<Field>;
+    fn ignores(&self, address: u32) -> bool;
+}
+
+/// What a [`Check`](super::Check) was told.
+pub(super) struct Declared<'a> {
     pub(super) view: &'a View,
     pub(super) translation: &'a Translation,
+}
+
+impl Correspondence for Declared<'_> {
+    fn address(&self, original: u32) -> u32 {
+        self.translation.address(original)
+    }
+
+    fn same_pointer(&self, original: u32, other: u32) -> bool {
+        self.address(original) == other
+    }
+
+    fn field_at(&self, address: u32) -> Option<Field> {
+        self.view.fields.iter().find(|field| field.addresses().contains(&address)).cloned()
+    }
+
+    fn ignores(&self, address: u32) -> bool {
+        self.view.ignored.iter().any(|range| range.contains(&address))
+    }
+}
+
+/// `machine` is the other side's, as it was left.
+pub(crate) struct Comparison<'a> {
+    pub(crate) machine: &'a Machine,
+    pub(crate) view: &'a View,
+    pub(crate) correspondence: &'a dyn Correspondence,
 }
 
 fn difference(what: impl Into<String>, original: impl Into<String>, other: impl Into<String>) -> Difference {
@@ -139,13 +176,16 @@ impl Comparison<'_> {
 
     fn same_pointer(&self, original: Value, other: Value) -> bool {
         matches!(original.kind(), Scalar::I32 | Scalar::U32)
-            && self.translation.address(original.bits() as u32) == other.bits() as u32
+            && self.correspondence.same_pointer(original.bits() as u32, other.bits() as u32)
     }
 
-    fn result(&self, expected: Return, actual: Option<Value>) -> Option<Difference> {
-        let (actual, expected) = actual.map(|actual| (actual, expected.value(actual.kind())))?;
+    pub(crate) fn result(&self, expected: Return, actual: Option<Value>) -> Option<Difference> {
+        actual.and_then(|actual| self.values("the result", expected.value(actual.kind()), actual))
+    }
+
+    pub(crate) fn values(&self, what: &str, expected: Value, actual: Value) -> Option<Difference> {
         let same = actual == expected || self.same_pointer(expected, actual);
-        (!same).then(|| difference("the result", expected.in_full(), actual.in_full()))
+        (!same).then(|| difference(what, expected.in_full(), actual.in_full()))
     }
 
     /// What the original left in each byte where the other machine now holds something else.
@@ -153,7 +193,7 @@ impl Comparison<'_> {
         let mut written: Vec<_> = expected
             .iter()
             .filter(|touch| touch.written)
-            .map(|touch| (self.translation.address(touch.address), touch.after))
+            .map(|touch| (self.correspondence.address(touch.address), touch.after))
             .collect();
         written.sort_by_key(|&(address, _)| address);
         let strays = actual.iter().filter(|touch| {
@@ -167,7 +207,7 @@ impl Comparison<'_> {
         missed.chain(strays.map(|touch| (touch.address, touch.before))).collect()
     }
 
-    fn memory(&self, expected: &[Touch], actual: &[Touch]) -> Option<Difference> {
+    pub(crate) fn memory(&self, expected: &[Touch], actual: &[Touch]) -> Option<Difference> {
         let wrong = self.wrong_bytes(expected, actual);
         let both = |address: u32, kind: Scalar| {
             let actual = self.machine.core.memory.peek(address, kind.size() as usize).unwrap_or(&[0; 8]);
@@ -177,11 +217,10 @@ impl Comparison<'_> {
         };
         let matters = |address: &u32| {
             let [original, other] = both(address & !3, Scalar::U32);
-            !self.view.ignored.iter().any(|range| range.contains(address)) && !self.same_pointer(original, other)
+            !self.correspondence.ignores(*address) && !self.same_pointer(original, other)
         };
         let address = wrong.keys().copied().find(matters)?;
-        let field = self.view.fields.iter().find(|field| field.addresses().contains(&address)).cloned();
-        let field = field.unwrap_or_else(|| Field {
+        let field = self.correspondence.field_at(address).unwrap_or_else(|| Field {
             name: format!("the byte at {}", self.machine.locate(address)),
             address,
             kind: Scalar::U8,
@@ -190,13 +229,13 @@ impl Comparison<'_> {
         Some(difference(field.name, original, other))
     }
 
-    fn registers(&self, expected: &[u128], actual: &[u128]) -> Option<Difference> {
+    pub(crate) fn registers(&self, expected: &[u128], actual: &[u128]) -> Option<Difference> {
         let mut registers = self.view.registers.iter().zip(expected.iter().zip(actual));
         let (name, (original, other)) = registers.find(|(_, (original, other))| original != other)?;
         Some(difference(format!("the register {name}"), format!("{original:#x}"), format!("{other:#x}")))
     }
 
-    fn outputs(&self, expected: &Effects, actual: &Effects) -> Option<Difference> {
+    pub(crate) fn outputs(&self, expected: &Effects, actual: &Effects) -> Option<Difference> {
         if let Some((index, rests)) =
             first_apart(&expected.output, &actual.output).filter(|_| !self.view.ignores_output)
         {

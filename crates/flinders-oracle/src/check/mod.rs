@@ -10,19 +10,27 @@ mod search;
 mod shrink;
 mod side;
 mod translate;
+mod witness;
 
 use std::fmt;
 
+pub(crate) use branches::{Code, OwnBranches, own_branches};
 pub use branches::{Missed, Unreached};
+pub(crate) use difference::{Comparison, Correspondence};
 pub use difference::{Counterexample, Difference};
+pub(crate) use generate::{Case, Generator, Space};
 pub use input::Input;
+pub(crate) use plan::{Limits, View};
 pub use recording::Recording;
 pub use search::Agreement;
+pub(crate) use search::blames_input;
+pub(crate) use shrink::shrink;
+pub(crate) use side::values_of;
+pub(crate) use translate::Translation;
 
 use crate::{Captures, Error, Machine, Parameters, Place, Returned, Scalar};
 use difference::Answer;
 use side::Side;
-use translate::Translation;
 
 /// A rebuilt function may be less optimised than the original.
 const OTHER_LIMIT_FACTOR: u64 = 8;
@@ -219,7 +227,7 @@ impl Check {
             )));
         }
         let function = other.function_at(self.other_function.as_ref().unwrap_or(&self.function).into())?;
-        let (translation, constants) = (Translation::between(original, other), branches::constants(other, function));
+        let (translation, constants) = (Translation::between(original, other), Code::of(other, function).constants);
         let mut side = Side::original(self, original, true)?;
         let mut other = Side::other(self, other, &mut side, &translation)?;
         other.machine.limit = self.limit.saturating_mul(OTHER_LIMIT_FACTOR);

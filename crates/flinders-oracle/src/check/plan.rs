@@ -24,10 +24,10 @@ pub(super) enum Target {
 
 /// The values that a leaf may take, by [`Value::rank`].
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Limits {
-    pub(super) kind: Scalar,
-    pub(super) least: i128,
-    pub(super) greatest: i128,
+pub(crate) struct Limits {
+    pub(crate) kind: Scalar,
+    pub(crate) least: i128,
+    pub(crate) greatest: i128,
 }
 
 /// One number to generate.
@@ -41,11 +41,11 @@ pub(super) struct Leaf {
 
 /// How to compare two outcomes, and what to call what differs.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-pub(super) struct View {
-    pub(super) fields: Vec<Field>,
-    pub(super) ignored: Vec<Range<u32>>,
-    pub(super) registers: Vec<String>,
-    pub(super) ignores_output: bool,
+pub(crate) struct View {
+    pub(crate) fields: Vec<Field>,
+    pub(crate) ignored: Vec<Range<u32>>,
+    pub(crate) registers: Vec<String>,
+    pub(crate) ignores_output: bool,
 }
 
 #[derive(Default)]

@@ -7,9 +7,10 @@ use std::path::Path;
 use flinders_console::{CLibrary, Rand};
 use serde::{Deserialize, Serialize};
 
-use super::difference::{Answer, Comparison, Outcome};
+use super::difference::{Answer, Comparison, Declared, Outcome};
+use super::generate::Case;
 use super::plan::{Target, View};
-use super::side::{Case, Side, values_of};
+use super::side::{Side, values_of};
 use super::translate::Translation;
 use super::{Agreement, Check, Counterexample, search};
 use crate::cpu::{GP, Register, SP};
@@ -19,6 +20,8 @@ use crate::{Convention, Cpu, Error, Machine, Parameters, Return, Returned, Symbo
 
 const FORMAT: &str = "flinders-oracle-cases";
 const VERSION: u64 = 1;
+/// Counting stops here, since a port that panics prints each time.
+const MOST_FAILURES: u64 = 20;
 const LARGEST_FILE: u64 = 1 << 30;
 const LIBRARIES: [(CLibrary, &str); 5] = [
     (CLibrary::PlayStation, "playstation"),
@@ -130,6 +133,7 @@ fn record_case(side: &mut Side, case: &Case, outcome: &Outcome<Return>) -> Resul
 
 pub(super) fn record(check: &Check, machine: &mut Machine) -> Result<(Recording, Agreement), Error> {
     let (mut side, mut cases, mut symbols) = (Side::original(check, machine, false)?, Vec::new(), BTreeMap::new());
+    side.is_recording = true;
     let agreement = search::run(check, &mut side, Vec::new(), &mut |side, case, outcome| {
         let declared = side.plan(case).view.fields.iter().map(|field| field.address);
         let used =
@@ -196,16 +200,41 @@ impl Recorded {
         })
     }
 
-    /// About how many bits its inputs have.
-    fn size(&self) -> u64 {
-        self.inputs.iter().map(|value| u64::from((value.rank().unsigned_abs() + 1).ilog2())).sum()
+    /// How many of its inputs are not 0, and about how many bits they have.
+    fn complexity(&self) -> (usize, u64) {
+        let bits = |value: &Value| {
+            if value.kind().is_float() {
+                64 - value.bits().trailing_zeros()
+            } else {
+                (value.rank().unsigned_abs() + 1).ilog2()
+            }
+        };
+        (
+            self.inputs.iter().filter(|value| value.bits() != 0).count(),
+            self.inputs.iter().map(|value| u64::from(bits(value))).sum(),
+        )
+    }
+
+    /// What the port read that the original did not, and so was not recorded.
+    fn unrecorded(&self, machine: &Machine, view: &View, touches: &[Touch]) -> Option<String> {
+        let runs = hex::memory(&self.memory_in).ok()?;
+        let is_recorded =
+            |address: u32| runs.iter().any(|(start, bytes)| (address.wrapping_sub(*start) as usize) < bytes.len());
+        let is_padding = |address: u32| view.ignored.iter().any(|range| range.contains(&address));
+        let first = touches.iter().find(|touch| {
+            touch.read && touch.before == 0 && !is_recorded(touch.address) && !is_padding(touch.address)
+        })?;
+        Some(format!(
+            "the port read {}, which the original did not, so it was not recorded and reads as 0",
+            machine.locate(first.address)
+        ))
     }
 }
 
 impl Recording {
     /// Reads a file that [`save`](Self::save) wrote.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let text = flinders_text::read_text(&path, LARGEST_FILE)?;
+        let text = crate::files::read_json(&path, LARGEST_FILE)?;
         Self::from_json(&text).map_err(|problem| Error::format(path.as_ref().display(), problem))
     }
 
@@ -236,7 +265,7 @@ impl Recording {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let text = serde_json::to_string(&self.0).map_err(|error| Error::format(path.as_ref().display(), error))?;
         // A line for each case suits version control.
-        Ok(flinders_text::write(path, text.replace("{\"view\":", "\n{\"view\":") + "\n")?)
+        crate::files::write(path, text.replace("{\"view\":", "\n{\"view\":") + "\n")
     }
 
     /// A machine that has the recording's symbols and settings, and nothing in memory.
@@ -254,7 +283,7 @@ impl Recording {
     /// Checks a port, written as for [`Check::against`], and gives the count of cases.
     ///
     /// Memory that the original did not touch in a case, and that is not a declared input, reads as 0.
-    /// There is no original to shrink a failure with, so it reports the failing case with the smallest inputs.
+    /// The cases include the simplest input for each branch, and others near those. The simplest that fails is reported.
     pub fn against<P: Parameters, R: Returned>(
         &self,
         mut port: impl FnMut(&mut Machine, P) -> Result<R, Error>,
@@ -262,7 +291,8 @@ impl Recording {
         let (contents, mut machine) = (&self.0, self.machine()?);
         let empty = machine.save();
         let mut order: Vec<_> = contents.cases.iter().zip(1..).collect();
-        order.sort_by_cached_key(|(case, _)| case.size());
+        order.sort_by_cached_key(|(case, _)| case.complexity());
+        let (mut simplest, mut failures) = (None, 0);
         for (case, number) in order {
             let view = &contents.views[case.view];
             machine.restore(&empty)?;
@@ -274,20 +304,37 @@ impl Recording {
             let answer = machine.observe(case.stack, |machine| Answer::of_port(machine, &mut port));
             let answer =
                 answer.map(|(result, effects)| Outcome { result, effects, registers: values_of(&machine, &registers) });
-            let comparison = Comparison { machine: &machine, view, translation: &Translation::default() };
+            let touches =
+                answer.as_ref().ok().filter(|_| simplest.is_none()).map(|outcome| outcome.effects.touches.clone());
+            let comparison = Comparison {
+                machine: &machine,
+                view,
+                correspondence: &Declared { view, translation: &Translation::default() },
+            };
             if let Some(difference) = comparison.judge(&expected, answer)? {
-                return Err(Error::Mismatch(Box::new(Counterexample {
+                failures += 1;
+                simplest.get_or_insert_with(|| Counterexample {
                     function: contents.function.clone(),
                     case: number,
-                    capture: None,
+                    capture: (contents.views.len() > 1).then_some(case.view + 1),
                     args: case.args.clone(),
                     inputs: contents.input_names.iter().cloned().zip(case.inputs.iter().copied()).collect(),
                     difference,
-                })));
+                    notes: touches.and_then(|touches| case.unrecorded(&machine, view, &touches)).into_iter().collect(),
+                });
             }
             machine.output.clear();
+            if failures == MOST_FAILURES {
+                break;
+            }
         }
-        Ok(contents.cases.len() as u64)
+        let Some(mut found) = simplest else { return Ok(contents.cases.len() as u64) };
+        let count = if failures == MOST_FAILURES { format!("at least {failures}") } else { failures.to_string() };
+        found.notes.push(format!(
+            "the port differs on {count} of the {} recorded cases, and this is the simplest",
+            contents.cases.len()
+        ));
+        Err(Error::Mismatch(Box::new(found)))
     }
 }
 

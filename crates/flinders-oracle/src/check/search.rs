@@ -4,9 +4,10 @@ use std::fmt;
 
 use super::branches::{self, Unreached};
 use super::difference::Outcome;
-use super::generate::Generator;
+use super::generate::{Case, Generator};
 use super::shrink::shrink;
-use super::side::{Case, Side};
+use super::side::Side;
+use super::witness::Witnesses;
 use super::{Check, Counterexample, Difference};
 use crate::cpu::Coverage;
 use crate::{Cause, Error, Fault, Machine, Return};
@@ -67,7 +68,7 @@ enum Verdict {
 }
 
 /// Whether a fault is the input's doing. The rest are limits of the machine, which the user must hear of.
-fn blames_input(cause: Cause) -> bool {
+pub(crate) fn blames_input(cause: Cause) -> bool {
     use Cause::*;
     matches!(
         cause,
@@ -99,12 +100,14 @@ pub(super) fn run(
         return Err(Error::Invalid("a check needs at least one case".into()));
     }
     let function = side.machine.function_at((&check.function).into())?;
-    constants.extend(branches::constants(side.machine, function));
+    constants.extend(branches::Code::of(side.machine, function).constants);
     let mut generator = Generator::new(check.seed, constants);
+    generator.makes_simple_cases = side.is_recording;
     // With nothing to vary, each starting state is one case.
     let cases = if check.inputs.is_empty() { check.cases.min(side.starts.len() as u64) } else { check.cases };
     let mut search = Search { side, rival, function, coverage: Coverage::default() };
     let (mut agreement, mut wasted) = (Agreement::default(), 0);
+    let mut witnesses = Witnesses::new(function);
     while agreement.cases < cases {
         let (case, known) = (generator.next(&search.side.starts), search.coverage.discoveries);
         match search.attempt(&case)? {
@@ -124,6 +127,9 @@ pub(super) fn run(
         }
         if search.coverage.discoveries > known {
             generator.keep(&case);
+            if search.side.is_recording {
+                generator.witnesses.extend(witnesses.shrunk_from(&case, search.side)?);
+            }
         }
         if wasted > (agreement.cases + PATIENCE) * DISCARDS_FOR_EACH {
             return Err(too_few_valid(check, &agreement));
@@ -143,7 +149,7 @@ fn too_few_valid(check: &Check, Agreement { cases, discarded, first_fault, .. }:
 }
 
 /// Adds what the function reaches to `coverage`, unless it stops: a discarded input checks nothing.
-fn run_covered(machine: &mut Machine, function: u32, coverage: &mut Coverage) -> Result<Return, Error> {
+pub(super) fn run_covered(machine: &mut Machine, function: u32, coverage: &mut Coverage) -> Result<Return, Error> {
     machine.core.coverage = Some(std::mem::take(coverage));
     let result = machine.run_function(function);
     *coverage = machine.core.coverage.take().unwrap_or_default();
@@ -168,7 +174,7 @@ impl Search<'_, '_, '_> {
         mut difference: Difference,
         number: u64,
     ) -> Result<Error, Error> {
-        let limits: Vec<_> = self.side.plan(&case).leaves.iter().map(|leaf| leaf.limits).collect();
+        let limits: Vec<_> = self.side.starts[case.start].space.limits.clone();
         let deadline = self.side.work + SHRINKING_WORK;
         let case = shrink(case, &limits, &mut |case| match self.attempt(case) {
             Ok(Verdict::Differ(found)) if self.side.work < deadline => {
@@ -186,6 +192,7 @@ impl Search<'_, '_, '_> {
             args: plan.arguments(&case.ranks),
             inputs: plan.inputs(&case.ranks).map(|(name, value)| (name.into(), value)).collect(),
             difference,
+            notes: Vec::new(),
         })))
     }
 }

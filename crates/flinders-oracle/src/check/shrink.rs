@@ -1,11 +1,11 @@
 //! Making a failing case simpler while it still fails.
 
+use super::generate::Case;
 use super::plan::Limits;
-use super::side::Case;
 use crate::{Error, Scalar, Value};
 
 /// Says whether a case still fails, or `None` once there is no time for more.
-pub(super) type Test<'a> = dyn FnMut(&Case) -> Result<Option<bool>, Error> + 'a;
+pub(crate) type Test<'a> = dyn FnMut(&Case) -> Result<Option<bool>, Error> + 'a;
 
 impl Limits {
     fn simplest(self) -> i128 {
@@ -66,7 +66,7 @@ struct Shrinker<'a, 'b> {
     exhausted: bool,
 }
 
-pub(super) fn shrink(case: Case, limits: &[Limits], test: &mut Test) -> Result<Case, Error> {
+pub(crate) fn shrink(case: Case, limits: &[Limits], test: &mut Test) -> Result<Case, Error> {
     let mut shrinker = Shrinker { case, limits, test, exhausted: false };
     loop {
         let before = shrinker.case.ranks.clone();

@@ -1,6 +1,7 @@
 //! One machine's part in a check.
 
-use super::difference::{Answer, Comparison, Outcome};
+use super::difference::{Answer, Comparison, Declared, Outcome};
+use super::generate::{Case, Space};
 use super::plan::Plan;
 use super::translate::Translation;
 use super::{Check, Difference};
@@ -8,19 +9,16 @@ use crate::cpu::Register;
 use crate::machine::Cursor;
 use crate::{Error, Machine, Return, Snapshot};
 
-/// The inputs of one call.
-#[derive(Clone)]
-pub(super) struct Case {
-    /// Which captured call it starts from.
-    pub(super) start: usize,
-    /// The [`Value::rank`](crate::Value::rank) of each leaf.
-    pub(super) ranks: Vec<i128>,
-}
-
 pub(super) struct Start {
     state: Snapshot,
     pub(super) plan: Plan,
-    pub(super) captured: Option<Vec<i128>>,
+    pub(super) space: Space,
+}
+
+impl AsRef<Space> for Start {
+    fn as_ref(&self) -> &Space {
+        &self.space
+    }
 }
 
 /// Dropping it leaves the machine as it was found.
@@ -30,6 +28,7 @@ pub(super) struct Side<'a> {
     pub(super) starts: Vec<Start>,
     /// Instructions run, and about as many as setting up the cases was worth.
     pub(super) work: u64,
+    pub(super) is_recording: bool,
     found: Found,
 }
 
@@ -46,7 +45,7 @@ impl<'a> Side<'a> {
         }
         let found = Found { state: machine.save(), limit: machine.limit, output: machine.take_output() };
         (machine.limit, machine.checking) = (check.limit, true);
-        Ok(Self { check, machine, starts: Vec::new(), work: 0, found })
+        Ok(Self { check, machine, starts: Vec::new(), work: 0, is_recording: false, found })
     }
 
     pub(super) fn original(check: &'a Check, machine: &'a mut Machine, all_of_cop2: bool) -> Result<Self, Error> {
@@ -88,7 +87,8 @@ impl<'a> Side<'a> {
     fn add_start(&mut self, all_of_cop2: bool) -> Result<(), Error> {
         let plan = Plan::new(self.check, self.machine, all_of_cop2)?;
         let captured = self.check.captures.as_ref().map(|_| plan.read(self.machine)).transpose()?;
-        self.starts.push(Start { state: self.machine.save(), plan, captured });
+        let space = Space { limits: plan.leaves.iter().map(|leaf| leaf.limits).collect(), captured };
+        self.starts.push(Start { state: self.machine.save(), plan, space });
         Ok(())
     }
 
@@ -102,7 +102,7 @@ impl<'a> Side<'a> {
         case: &Case,
         body: impl FnOnce(&mut Machine, u32) -> Result<T, Error>,
     ) -> Result<Option<T>, Error> {
-        let (Start { state, plan, captured }, check) = (&self.starts[case.start], self.check);
+        let (Start { state, plan, space }, check) = (&self.starts[case.start], self.check);
         self.machine.restore(state)?;
         self.machine.output.clear();
         plan.write(self.machine, &case.ranks)?;
@@ -115,7 +115,7 @@ impl<'a> Side<'a> {
             body(machine, stack).map(Some)
         };
         let arguments = plan.arguments(&case.ranks);
-        if captured.is_none() {
+        if space.captured.is_none() {
             return self.machine.in_frame(&arguments, prepared);
         }
         let mut cursor = Cursor::new(self.machine.convention);
@@ -149,11 +149,13 @@ impl<'a> Side<'a> {
     ) -> Result<Option<Difference>, Error> {
         let discarded = || Err(Error::Invalid("an assumption that held for the original did not hold".into()));
         let answer = answer.transpose().unwrap_or_else(discarded);
-        Comparison { machine: self.machine, view: &self.plan(case).view, translation }.judge(expected, answer)
+        let view = &self.plan(case).view;
+        Comparison { machine: self.machine, view, correspondence: &Declared { view, translation } }
+            .judge(expected, answer)
     }
 }
 
-pub(super) fn values_of(machine: &Machine, registers: &[Register]) -> Vec<u128> {
+pub(crate) fn values_of(machine: &Machine, registers: &[Register]) -> Vec<u128> {
     registers.iter().map(|&register| machine.core.registers.get(machine.cpu(), register)).collect()
 }
 

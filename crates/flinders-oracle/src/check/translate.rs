@@ -1,13 +1,18 @@
 //! From the original's addresses to those of another binary, by the names that they share.
 
-use std::ops::Range;
-
 use crate::cpu::{GP, extend};
+use crate::memory::Redirects;
 use crate::{Error, Machine};
 
 /// The original's symbols that have moved, in order, and where each now starts.
 #[derive(Default)]
-pub(super) struct Translation(Vec<(Range<u32>, u32)>);
+pub(crate) struct Translation(Redirects);
+
+impl From<Redirects> for Translation {
+    fn from(moves: Redirects) -> Self {
+        Self(moves)
+    }
+}
 
 impl Translation {
     pub(super) fn between(original: &Machine, other: &Machine) -> Self {
@@ -22,20 +27,16 @@ impl Translation {
             from.end = from.end.min(from.start.saturating_add(to.len() as u32));
             (from.start != to.start).then_some((from, to.start))
         });
-        Self(pairs.collect())
+        Self(Redirects::new(pairs))
     }
 
     /// An address that lies in no shared symbol stays as it is.
     pub(super) fn address(&self, address: u32) -> u32 {
-        let before = &self.0[..self.0.partition_point(|(from, _)| from.start <= address)];
-        before
-            .last()
-            .filter(|(from, _)| from.contains(&address))
-            .map_or(address, |(from, to)| to.wrapping_add(address - from.start))
+        self.0.address(address)
     }
 
     /// Gives `other` the original's registers, and its bytes that have changed. Pointers to symbols follow them.
-    pub(super) fn carry_over(
+    pub(crate) fn carry_over(
         &self,
         original: &Machine,
         changes: impl Iterator<Item = (u32, u8)>,

@@ -1,6 +1,6 @@
 //! Instruction words to operations. The common ones get a kind each; the rest keep their word.
 
-use super::Cpu;
+use super::{Cpu, GP};
 
 /// Where results for `$zero`, and for instructions with no result, go.
 pub(super) const SINK: u8 = 32;
@@ -96,6 +96,33 @@ impl Op {
             Return => Flow::Return,
             _ => Flow::Next,
         }
+    }
+
+    /// Whether it makes an address from `$gp`.
+    pub(super) fn leans_on_gp(self) -> bool {
+        use Kind::*;
+        let addresses = matches!(
+            self.kind,
+            Addiu
+                | Daddiu
+                | Lb
+                | Lbu
+                | Lh
+                | Lhu
+                | Lw
+                | Lwu
+                | Ld
+                | Lq
+                | Lwc1
+                | Sb
+                | Sh
+                | Sw
+                | Sd
+                | Sq
+                | Swc1
+                | PartialLoad
+        );
+        addresses && usize::from(self.s) == GP && self.d != self.s
     }
 
     /// Whether, on the R3000A, its result arrives one instruction late.

@@ -3,23 +3,38 @@
 use flinders_console::EeFloat;
 
 use super::decode::LIKELY;
-use super::{Core, Exit, Kind, Op, SP, Word, extend};
+use super::polled::Reading;
+use super::{CYCLES_PER_INSTRUCTION, Core, Cpu, Exit, GP, Kind, Op, SP, Word, extend};
 use crate::{Access, Cause};
+
+/// A PS2 maps nothing below this for programs. What the host has put there is let through, but for the first page.
+const UNMAPPED: u32 = 0x8_0000;
+const NULL_PAGE: u32 = 0x1000;
 
 impl Core {
     /// Runs one operation, of the `kind` given. A jump writes `target`, and a call leaves `link` in its register.
+    ///
+    /// `known` has what the registers `s` and `t` hold, if the caller has that at hand. When `QUICK`, an access that
+    /// needs care fails with no cause, having done nothing.
     #[inline(always)]
-    pub(super) fn execute(&mut self, kind: Kind, op: &Op, link: u32, target: &mut u64) -> Result<(), Exit> {
+    pub(super) fn execute<const QUICK: bool>(
+        &mut self,
+        kind: Kind,
+        op: &Op,
+        known: [Option<u64>; 2],
+        link: u32,
+        target: &mut u64,
+    ) -> Result<(), Exit> {
         use Kind::*;
         // Macros, so that each arm loads only the operands that it uses.
         macro_rules! s {
             () => {
-                self.registers.low[usize::from(op.s)]
+                known[0].unwrap_or(self.registers.low[usize::from(op.s)])
             };
         }
         macro_rules! t {
             () => {
-                self.registers.low[usize::from(op.t)]
+                known[1].unwrap_or(self.registers.low[usize::from(op.t)])
             };
         }
         macro_rules! d {
@@ -70,29 +85,30 @@ impl Core {
             Mflo => d!() = self.registers.lo[0],
             Mult => d!() = self.registers.set_product(0, super::integer::product(s!(), t!(), true)),
             Multu => d!() = self.registers.set_product(0, super::integer::product(s!(), t!(), false)),
-            Lb => d!() = i8::from_le_bytes(self.load(address!())?) as u64,
-            Lbu => d!() = u8::from_le_bytes(self.load(address!())?).into(),
-            Lh => d!() = i16::from_le_bytes(self.load(address!())?) as u64,
-            Lhu => d!() = u16::from_le_bytes(self.load(address!())?).into(),
-            Lw => d!() = i32::from_le_bytes(self.load(address!())?) as u64,
-            Lwu => d!() = u32::from_le_bytes(self.load(address!())?).into(),
-            Ld => d!() = u64::from_le_bytes(self.load(address!())?),
+            Lb => d!() = i8::from_le_bytes(self.load::<QUICK, _>(address!())?) as u64,
+            Lbu => d!() = u8::from_le_bytes(self.load::<QUICK, _>(address!())?).into(),
+            Lh => d!() = i16::from_le_bytes(self.load::<QUICK, _>(address!())?) as u64,
+            Lhu => d!() = u16::from_le_bytes(self.load::<QUICK, _>(address!())?).into(),
+            Lw => d!() = i32::from_le_bytes(self.load::<QUICK, _>(address!())?) as u64,
+            Lwu => d!() = u32::from_le_bytes(self.load::<QUICK, _>(address!())?).into(),
+            Ld => d!() = u64::from_le_bytes(self.load::<QUICK, _>(address!())?),
             Lq => {
-                let quad = u128::from_le_bytes(self.load(address!() & !15)?);
+                let quad = u128::from_le_bytes(self.load::<QUICK, _>(address!() & !15)?);
                 self.registers.set_quad(op.d.into(), quad);
             }
             Lwc1 => {
-                let bits = u32::from_le_bytes(self.load(address!())?);
+                let bits = u32::from_le_bytes(self.load::<QUICK, _>(address!())?);
                 self.registers.fpu.values[usize::from(op.t & 31)] = EeFloat::from_bits(bits);
             }
-            Sb => self.store(address!(), [t!() as u8])?,
-            Sh => self.store(address!(), (t!() as u16).to_le_bytes())?,
-            Sw => self.store(address!(), (t!() as u32).to_le_bytes())?,
-            Sd => self.store(address!(), t!().to_le_bytes())?,
-            Sq => self.store(address!() & !15, self.registers.quad(op.t.into()).to_le_bytes())?,
-            Swc1 => {
-                self.store(address!(), self.registers.fpu.values[usize::from(op.t & 31)].to_bits().to_le_bytes())?
-            }
+            Sb => self.store::<QUICK, _>(address!(), [t!() as u8])?,
+            Sh => self.store::<QUICK, _>(address!(), (t!() as u16).to_le_bytes())?,
+            Sw => self.store::<QUICK, _>(address!(), (t!() as u32).to_le_bytes())?,
+            Sd => self.store::<QUICK, _>(address!(), t!().to_le_bytes())?,
+            Sq => self.store::<QUICK, _>(address!() & !15, self.registers.quad(op.t.into()).to_le_bytes())?,
+            Swc1 => self.store::<QUICK, _>(
+                address!(),
+                self.registers.fpu.values[usize::from(op.t & 31)].to_bits().to_le_bytes(),
+            )?,
             Beq => branch(op, s!() == t!(), target)?,
             Bne => branch(op, s!() != t!(), target)?,
             Blez => branch(op, s!() as i64 <= 0, target)?,
@@ -119,7 +135,10 @@ impl Core {
                 *target = (s!() as u32).into();
                 self.history.leave();
             }
-            Syscall | PartialLoad | Integer | Mmi | Cop0 | Fpu | Gte | Vu0 | Unknown => self.execute_from_word(op)?,
+            Gte => self.gte(op).map_err(|cause| self.fail(cause))?,
+            Integer => self.integer(op).map_err(|cause| self.fail(cause))?,
+            PartialLoad => self.partial_load(op).map_err(|cause| self.fail(cause))?,
+            Syscall | Mmi | Cop0 | Fpu | Vu0 | Unknown => self.execute_from_word(op)?,
         }
         Ok(())
     }
@@ -128,12 +147,9 @@ impl Core {
     fn execute_from_word(&mut self, op: &Op) -> Result<(), Exit> {
         let word = Word(op.immediate);
         let outcome = match op.kind {
-            Kind::PartialLoad => self.partial_load(op),
-            Kind::Integer => self.integer(op),
             Kind::Mmi => self.registers.mmi(word).ok_or(word.unknown()),
             Kind::Cop0 => self.cop0(op),
             Kind::Fpu => self.registers.cop1(op).ok_or(word.unknown()),
-            Kind::Gte => self.gte(op),
             Kind::Vu0 => self.vu0(op),
             // The machine serves `syscall` once the instruction has been passed.
             Kind::Syscall => Ok(()),
@@ -142,25 +158,70 @@ impl Core {
         outcome.map_err(|cause| self.fail(cause))
     }
 
-    fn fail(&mut self, cause: Cause) -> Exit {
+    #[inline(always)]
+    pub(super) const fn lacks_gp(&self) -> bool {
+        self.registers.low[GP] == 0 && self.wary
+    }
+
+    /// For an instruction that needs the exact time or place. Within a block it fails, and is then stepped.
+    pub(super) const fn call_for_attention(&mut self) -> Result<(), Cause> {
+        self.needs_step = self.in_block;
+        self.attention = !self.in_block;
+        if self.in_block { Err(Cause::InstructionLimit) } else { Ok(()) }
+    }
+
+    pub(super) fn fail(&mut self, cause: Cause) -> Exit {
         self.cause = cause;
         Exit::Fault
     }
 
     #[inline(always)]
-    fn load<const N: usize>(&mut self, address: u32) -> Result<[u8; N], Exit> {
-        if let Some(bytes) = self.memory.read_quickly(address) { Ok(bytes) } else { self.load_slowly(address) }
+    fn load<const QUICK: bool, const N: usize>(&mut self, address: u32) -> Result<[u8; N], Exit> {
+        match self.memory.read_quickly(address) {
+            Some(bytes) => Ok(bytes),
+            None if QUICK => Err(Exit::Fault),
+            None => self.load_slowly(address),
+        }
     }
 
     #[cold]
     #[inline(never)]
     fn load_slowly<const N: usize>(&mut self, address: u32) -> Result<[u8; N], Exit> {
-        self.read(address).map_err(|cause| self.fail(cause))
+        match self.poll(address, N) {
+            Some(value) => Ok(std::array::from_fn(|index| value.to_le_bytes()[index % 4])),
+            None => self.read(address).map_err(|cause| self.fail(cause)),
+        }
+    }
+
+    /// Reads a register that gives the same wherever in the block it is read, so that the exact time is not needed.
+    fn poll(&mut self, address: u32, size: usize) -> Option<u32> {
+        self.deadline?;
+        // What is stepped may follow anything.
+        if !self.in_block {
+            self.polled.clear();
+            self.block_length = 0;
+        }
+        let end = self.now() + u64::from(self.block_length) * CYCLES_PER_INSTRUCTION;
+        self.polled.get(address, size, end).or_else(|| {
+            if address as usize & (size - 1) != 0 || !self.memory.reaches_devices(address, size) {
+                return None;
+            }
+            self.synchronise();
+            let physical = self.memory.map.canonical(address);
+            let until = self.memory.steady_until(physical).filter(|&until| until > end)?;
+            let value = self.memory.console_mut().read(physical, size).ok()?;
+            self.polled.keep(Reading { address, size, value, until });
+            Some(value)
+        })
     }
 
     #[inline(always)]
-    fn store<const N: usize>(&mut self, address: u32, bytes: [u8; N]) -> Result<(), Exit> {
-        if self.memory.write_quickly(address, bytes) { Ok(()) } else { self.store_slowly(address, bytes) }
+    fn store<const QUICK: bool, const N: usize>(&mut self, address: u32, bytes: [u8; N]) -> Result<(), Exit> {
+        match self.memory.write_quickly(address, bytes) {
+            true => Ok(()),
+            false if QUICK => Err(Exit::Fault),
+            false => self.store_slowly(address, bytes),
+        }
     }
 
     #[cold]
@@ -178,17 +239,29 @@ impl Core {
 
     pub(super) fn write<const N: usize>(&mut self, address: u32, bytes: [u8; N]) -> Result<(), Cause> {
         self.begin_slow_access(address, N, Access::Write)?;
-        self.memory.write(address, &bytes)
+        if self.memory.isolated { Ok(()) } else { self.memory.write(address, &bytes) }
     }
 
     #[inline]
     pub(super) fn begin_slow_access(&mut self, address: u32, size: usize, access: Access) -> Result<(), Cause> {
         self.memory.note_stack_pointer(self.registers.low[SP] as u32);
-        if address as usize & (size - 1) == 0 {
-            Ok(())
-        } else {
-            Err(Cause::Unaligned { address, size: size as u32, access })
+        if address as usize & (size - 1) != 0 {
+            return Err(Cause::Unaligned { address, size: size as u32, access });
         }
+        if self.cpu == Cpu::Ee
+            && self.wary
+            && address < UNMAPPED
+            && (address < NULL_PAGE || self.memory.is_untouched(address))
+        {
+            return Err(Cause::BadAddress { address, access });
+        }
+        if self.memory.reaches_devices(address, size) {
+            self.call_for_attention()?;
+            self.synchronise();
+        } else if access == Access::Write && self.memory.is_watched(address) {
+            self.call_for_attention()?;
+        }
+        Ok(())
     }
 
     /// The address that a load or store kept as a word refers to.

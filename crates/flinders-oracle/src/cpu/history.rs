@@ -14,17 +14,19 @@ pub(crate) struct History {
     /// The return addresses of the innermost calls.
     frames: [u32; FRAMES],
     depth: usize,
+    /// The depth at which an exception was taken, until its handler leaves.
+    interrupted: Option<usize>,
 }
 
 impl Default for History {
     fn default() -> Self {
-        Self { runs: [(0, 0); RUNS], next_run: 0, frames: [0; FRAMES], depth: 0 }
+        Self { runs: [(0, 0); RUNS], next_run: 0, frames: [0; FRAMES], depth: 0, interrupted: None }
     }
 }
 
 impl History {
     pub(crate) const fn clear(&mut self) {
-        (self.next_run, self.depth) = (0, 0);
+        (self.next_run, self.depth, self.interrupted) = (0, 0, None);
     }
 
     #[inline(always)]
@@ -42,6 +44,20 @@ impl History {
     #[inline(always)]
     pub(crate) const fn leave(&mut self) {
         self.depth = self.depth.saturating_sub(1);
+    }
+
+    pub(super) const fn enter_exception(&mut self, address: u32) {
+        self.interrupted = Some(self.depth);
+        self.enter(address.wrapping_add(8));
+    }
+
+    /// Handlers leave by long jumps, so their calls are not balanced.
+    pub(super) fn leave_exception(&mut self) {
+        self.depth = self.interrupted.take().unwrap_or(self.depth);
+    }
+
+    pub(crate) const fn is_in_exception(&self) -> bool {
+        self.interrupted.is_some()
     }
 
     /// The addresses of the latest instructions, newest first.
@@ -64,7 +80,7 @@ pub(crate) struct Coverage {
     /// Grows whenever something new is settled.
     pub(crate) discoveries: u64,
     /// What the call under way has added to `runs`.
-    unsettled: Vec<((u32, u32), u8)>,
+    pub(crate) unsettled: Vec<((u32, u32), u8)>,
     /// Some entries of `runs`, which spare a loop the search.
     latest: Vec<((u32, u32), u8)>,
 }

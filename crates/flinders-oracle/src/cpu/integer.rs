@@ -52,7 +52,14 @@ fn partial(address: u32, size: usize, left: bool) -> (u32, std::ops::Range<usize
     if left { (address - within as u32, size - 1 - within..size) } else { (address, 0..size - within) }
 }
 
+/// `target`, with `count` of its bytes from `to` on replaced by those of `source` from `from` on.
+const fn splice(target: u32, to: usize, source: u32, from: usize, count: usize) -> u32 {
+    let mask = u32::MAX >> (32 - 8 * count) << (8 * to);
+    target & !mask | source >> (8 * from) << (8 * to) & mask
+}
+
 impl Core {
+    #[inline(never)]
     pub(super) fn integer(&mut self, op: &Op) -> Result<(), Cause> {
         let word = Word(op.immediate);
         let registers = &mut self.registers;
@@ -86,23 +93,42 @@ impl Core {
     }
 
     /// `swl`, `swr`, `sdl` and `sdr`.
+    #[inline(never)]
     fn partial_store(&mut self, word: Word) -> Result<(), Cause> {
         let size = if matches!(word.opcode(), 0x2c | 0x2d) { 8 } else { 4 };
         let (address, part) = partial(self.address(word), size, matches!(word.opcode(), 0x2a | 0x2c));
+        if let Some(whole) = self.memory.read_quickly(address & !3).filter(|_| size == 4) {
+            let value = self.registers.low[word.rt()] as u32;
+            let merged = splice(u32::from_le_bytes(whole), address as usize % 4, value, part.start, part.len());
+            if self.memory.write_quickly(address & !3, merged.to_le_bytes()) {
+                return Ok(());
+            }
+        }
         self.begin_slow_access(address, 1, Access::Write)?;
-        self.memory.write(address, &self.registers.low[word.rt()].to_le_bytes()[part])
+        if self.memory.isolated {
+            Ok(())
+        } else {
+            self.memory.write(address, &self.registers.low[word.rt()].to_le_bytes()[part])
+        }
     }
 
     /// `lwl`, `lwr`, `ldl` and `ldr`.
+    #[inline(never)]
     pub(super) fn partial_load(&mut self, op: &Op) -> Result<(), Cause> {
         let word = Word(op.immediate);
         let size = if word.opcode() < 0x20 { 8 } else { 4 };
         let (address, part) = partial(self.address(word), size, matches!(word.opcode(), 0x1a | 0x22));
         let extends = size == 4 && (part.end == 4 || self.cpu == Cpu::R3000);
-        let mut bytes = self.registers.low[usize::from(op.t)].to_le_bytes();
-        self.begin_slow_access(address, 1, Access::Read)?;
-        self.memory.read(address, &mut bytes[part])?;
-        let merged = u64::from_le_bytes(bytes);
+        let old = self.registers.low[usize::from(op.t)];
+        let merged = if let Some(whole) = self.memory.read_quickly(address & !3).filter(|_| size == 4) {
+            let low = splice(old as u32, part.start, u32::from_le_bytes(whole), address as usize % 4, part.len());
+            old >> 32 << 32 | u64::from(low)
+        } else {
+            let mut bytes = old.to_le_bytes();
+            self.begin_slow_access(address, 1, Access::Read)?;
+            self.memory.read(address, &mut bytes[part])?;
+            u64::from_le_bytes(bytes)
+        };
         self.registers.low[usize::from(op.d)] = if extends { extend(merged as u32) } else { merged };
         Ok(())
     }

@@ -33,11 +33,11 @@ pub(crate) struct Registers {
     pub(crate) low: [u64; 256],
     high: [u64; 32],
     /// One of each for each multiply pipeline.
-    pub(super) hi: [u64; 2],
-    pub(super) lo: [u64; 2],
+    pub(crate) hi: [u64; 2],
+    pub(crate) lo: [u64; 2],
     /// In bytes.
     pub(super) shift_amount: u32,
-    pub(super) system: [u32; 32],
+    pub(crate) system: [u32; 32],
     pub(crate) fpu: Fpu,
     pub(super) vu0: Vu0,
     pub(crate) gte: Gte,
@@ -133,7 +133,7 @@ const fn split(quad: u128) -> [u64; 2] {
 }
 
 impl Registers {
-    pub(super) fn new(cpu: Cpu) -> Self {
+    pub(crate) fn new(cpu: Cpu) -> Self {
         let mut system = [0; 32];
         // The status and the processor's revision, as a game finds them.
         (system[STATUS], system[15]) = if cpu == Cpu::Ee { (0x7003_0c11, 0x2e20) } else { (0x4000_0401, 2) };
@@ -158,6 +158,11 @@ impl Registers {
         self.fpu.clone_from(fpu);
         self.vu0.clone_from(vu0);
         self.gte.clone_from(gte);
+    }
+
+    /// Takes another thread's registers. VU0 and the system coprocessor are shared.
+    pub(crate) fn switch_to(&mut self, other: &Self) {
+        *self = Self { system: self.system, vu0: self.vu0.clone(), ..other.clone() };
     }
 
     #[inline(always)]

@@ -11,6 +11,7 @@ mod sealed {
 impl<T: Argument> sealed::Sealed for T {}
 impl sealed::Sealed for () {}
 impl sealed::Sealed for &[Value] {}
+impl sealed::Sealed for Option<Value> {}
 
 /// A number that fits in an argument or a result: an integer, `bool`, `f32`, `f64` or `EeFloat`.
 ///
@@ -37,7 +38,7 @@ pub trait Parameters: Copy + sealed::Sealed {
     fn take(next: impl FnMut(Scalar) -> Result<Value, Error>) -> Result<Self, Error>;
 }
 
-/// What a hook or a port can give back: `()` or one [`Argument`].
+/// What a hook or a port can give back: `()`, one [`Argument`], or an `Option<Value>` if the type is known only at run time.
 pub trait Returned: sealed::Sealed {
     /// The result, if there is one.
     #[doc(hidden)]
@@ -65,6 +66,12 @@ impl<T: Argument> Parameters for T {
 impl<T: Argument> Returned for T {
     fn value(self) -> Option<Value> {
         Some(self.into())
+    }
+}
+
+impl Returned for Option<Value> {
+    fn value(self) -> Option<Value> {
+        self
     }
 }
 

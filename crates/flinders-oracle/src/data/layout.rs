@@ -11,11 +11,14 @@ pub struct Layout {
     align: u32,
 }
 
+/// What a [`Layout`] is made of.
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Shape {
+pub enum Shape {
+    /// One number.
     Scalar(Scalar),
+    /// So many of one thing.
     Array(Box<Layout>, u32),
-    /// Names, offsets and layouts.
+    /// Fields, each with its name and its offset.
     Structure(Vec<(String, u32, Layout)>),
 }
 
@@ -61,6 +64,11 @@ impl Layout {
     /// In bytes, padding included.
     pub const fn size(&self) -> u32 {
         self.size
+    }
+
+    /// What it is made of.
+    pub const fn shape(&self) -> &Shape {
+        &self.shape
     }
 
     /// For `guest_struct!`: the offset of a field of type `T` that follows `end`, which it moves on.

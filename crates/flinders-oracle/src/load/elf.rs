@@ -2,7 +2,7 @@ use object::LittleEndian as Le;
 use object::elf::{self, FileHeader32, SectionHeader32};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, SectionTable, Sym};
 
-use super::{Program, Segment};
+use super::{Program, Segment, exe_registers};
 use crate::{Convention, Cpu, Symbol};
 
 type Header = FileHeader32<Le>;
@@ -13,13 +13,15 @@ const MOST_SEGMENTS: usize = 1024;
 const MOST_BYTES: u64 = 512 << 20;
 const LONGEST_NAME: usize = 4096;
 const MACHINE_5900: u32 = 0x0092_0000;
+const KERNEL_END: u32 = 0x1_0000;
 const GP_IN_REGINFO: usize = 20;
 
 fn damaged(error: object::Error) -> String {
     format!("it is damaged or cut short ({error})")
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Program, String> {
+/// The header of a file that is for one of the consoles.
+pub(crate) fn elf_header(bytes: &[u8]) -> Result<&Header, String> {
     if bytes.get(4..6).is_some_and(|kind| kind != [elf::ELFCLASS32, elf::ELFDATA2LSB]) {
         return Err("it is not a 32-bit little-endian ELF file, as both consoles' are".into());
     }
@@ -27,23 +29,53 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Program, String> {
     if header.e_machine(Le) != elf::EM_MIPS {
         return Err(format!("it is not for a MIPS processor (its machine number is {})", header.e_machine(Le)));
     }
+    Ok(header)
+}
+
+/// The processor that a file is for, and its convention if it says.
+pub(crate) fn elf_target(header: &Header, sections: &Sections, bytes: &[u8]) -> (Cpu, Option<Convention>) {
+    let flags = header.e_flags(Le);
+    let wide = flags & 0x00ff_0000 == MACHINE_5900 || flags & elf::EF_MIPS_ARCH == elf::EF_MIPS_ARCH_3;
+    (if wide { Cpu::Ee } else { Cpu::R3000 }, convention(flags, sections, bytes))
+}
+
+pub(super) fn parse(bytes: &[u8]) -> Result<Program, String> {
+    let header = elf_header(bytes)?;
     if header.e_type(Le) == elf::ET_REL {
-        return Err("it is an object file: link it first".into());
+        return Err(
+            "it is an object file: link it first, or give it to a check of a whole port after the original".into()
+        );
     }
     let sections = header.sections(Le, bytes).map_err(damaged)?;
     let symbols = symbols(&sections, bytes).map_err(damaged)?;
     let named_gp = symbols.iter().find(|symbol| symbol.name == "_gp").map(|symbol| symbol.address);
-    let flags = header.e_flags(Le);
-    let wide = flags & 0x00ff_0000 == MACHINE_5900 || flags & elf::EF_MIPS_ARCH == elf::EF_MIPS_ARCH_3;
+    let (mut segments, mut overlays) = (segments(header, bytes)?, overlays(&sections, bytes)?);
+    let exe = segments.iter().find_map(|segment| exe_registers(&segment.bytes));
+    // Splat's script links what has no place in memory, such as the original file's header, at 0: the kernel's RAM.
+    if segments.iter().any(|segment| segment.address & 0x1fff_ffff >= KERNEL_END) && !has_code_at_zero(header, bytes) {
+        segments.retain(|segment| segment.address != 0);
+        overlays.retain(|(_, segment)| segment.address != 0);
+    }
+    let given = |address: &u32| *address != 0;
+    let (cpu, convention) = elf_target(header, &sections, bytes);
     Ok(Program {
         name: String::new(),
-        cpu: if wide { Cpu::Ee } else { Cpu::R3000 },
-        convention: convention(flags, &sections, bytes),
-        entry: header.e_entry(Le),
-        gp: named_gp.or_else(|| recorded_gp(header, &sections, bytes)),
-        segments: segments(header, bytes)?,
-        overlays: overlays(&sections, bytes)?,
+        cpu,
+        convention,
+        entry: exe.map(|(entry, _)| entry).filter(given).unwrap_or(header.e_entry(Le)),
+        gp: [named_gp, recorded_gp(header, &sections, bytes), exe.map(|(_, gp)| gp)].into_iter().flatten().find(given),
+        segments,
+        overlays,
         symbols,
+        startup: Default::default(),
+    })
+}
+
+/// As a module for the PS2's I/O processor has.
+fn has_code_at_zero(header: &Header, bytes: &[u8]) -> bool {
+    header.program_headers(Le, bytes).unwrap_or_default().iter().any(|segment| {
+        let is_header = segment.data(Le, bytes).is_ok_and(|data| exe_registers(data).is_some());
+        segment.p_vaddr(Le) == 0 && segment.p_flags(Le) & elf::PF_X != 0 && !is_header
     })
 }
 

@@ -1,18 +1,22 @@
-//! Executables: ELF and PS-X EXE.
+//! Executables: ELF, PS-X EXE and CPE.
 
+mod cpe;
 mod elf;
 
 use std::fmt;
 use std::path::Path;
 
+pub(crate) use elf::{elf_header, elf_target};
+
 use crate::cpu::{Flow, GP, Kind, Word, decode};
-use crate::{Convention, Cpu, Error, Symbol};
+use crate::disc::Configuration;
+use crate::{Convention, Cpu, Disc, Error, Region, Symbol};
 
 pub(crate) const LARGEST_FILE: u64 = 1 << 30;
 const EXE_MAGIC: &[u8] = b"PS-X EXE";
 const EXE_HEADER: usize = 0x800;
 
-/// An executable that has been read: an ELF file, stripped or not, or a PS-X EXE.
+/// An executable that has been read: an ELF file, stripped or not, a PS-X EXE, or Psy-Q's CPE.
 #[derive(Clone)]
 pub struct Program {
     pub(crate) name: String,
@@ -25,6 +29,18 @@ pub struct Program {
     /// Sections that share addresses, by name.
     pub(crate) overlays: Vec<(String, Segment)>,
     pub(crate) symbols: Vec<Symbol>,
+    pub(crate) startup: Startup,
+}
+
+/// What only booting a program needs.
+#[derive(Clone, Default)]
+pub(crate) struct Startup {
+    pub(crate) stack: Option<u32>,
+    /// The address and the size of what is cleared.
+    pub(crate) zeroed: [u32; 2],
+    pub(crate) region: Option<Region>,
+    /// The disc that boots it.
+    pub(crate) disc: Option<(Disc, Configuration)>,
 }
 
 #[derive(Clone)]
@@ -35,10 +51,20 @@ pub(crate) struct Segment {
     pub(crate) size: u32,
 }
 
+impl Segment {
+    /// Canonical.
+    pub(crate) fn addresses(&self, map: crate::memory::Map) -> std::ops::Range<u32> {
+        map.canonical(self.address)..map.canonical(self.address).saturating_add(self.size)
+    }
+}
+
 impl Program {
-    /// Reads a file, whose format it tells from the bytes.
+    /// Reads a file, whose format it tells from the bytes. For a [`Disc`], it is the program that the disc boots.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::named(path.as_ref().display().to_string(), &flinders_text::read_bytes(&path, LARGEST_FILE)?)
+        if Disc::is_at(path.as_ref()) {
+            return Disc::open(path)?.program();
+        }
+        Self::named(path.as_ref().display().to_string(), &crate::files::read_bytes(&path, LARGEST_FILE)?)
     }
 
     /// As [`open`](Self::open), from bytes.
@@ -46,13 +72,15 @@ impl Program {
         Self::named("the program".into(), bytes)
     }
 
-    fn named(name: String, bytes: &[u8]) -> Result<Self, Error> {
+    pub(crate) fn named(name: String, bytes: &[u8]) -> Result<Self, Error> {
         let parsed = if bytes.starts_with(b"\x7fELF") {
             elf::parse(bytes)
         } else if bytes.starts_with(EXE_MAGIC) {
             parse_exe(bytes)
+        } else if bytes.starts_with(cpe::MAGIC) {
+            cpe::parse(bytes)
         } else {
-            Err("it is neither an ELF file nor a PS-X EXE; a raw dump needs the address to load it at".into())
+            Err("it is neither an ELF file, a PS-X EXE nor a CPE; a raw dump needs the address to load it at".into())
         };
         match parsed {
             Ok(program) => Ok(Self { name, ..program }),
@@ -111,6 +139,12 @@ impl fmt::Debug for Program {
     }
 }
 
+/// Where the header of a PS-X EXE says to start, and its `$gp`.
+fn exe_registers(header: &[u8]) -> Option<(u32, u32)> {
+    let words = header.strip_prefix(EXE_MAGIC)?.as_chunks().0;
+    Some((u32::from_le_bytes(*words.get(2)?), u32::from_le_bytes(*words.get(3)?)))
+}
+
 fn parse_exe(bytes: &[u8]) -> Result<Program, String> {
     let (header, body) = bytes.split_at_checked(EXE_HEADER).ok_or("it is cut short within its header")?;
     let word = |offset: usize| u32::from_le_bytes(header.as_chunks().0[offset / 4]);
@@ -119,14 +153,21 @@ fn parse_exe(bytes: &[u8]) -> Result<Program, String> {
     if (size as usize).saturating_sub(body.len()) >= EXE_HEADER {
         return Err(format!("it is cut short: its header promises {size} bytes of code, and {} follow", body.len()));
     }
+    let (entry, gp) = exe_registers(header).unwrap_or_default();
     Ok(Program {
         name: String::new(),
         cpu: Cpu::R3000,
         convention: None,
-        entry: word(0x10),
-        gp: Some(word(0x14)),
+        entry,
+        gp: Some(gp),
         segments: vec![Segment { address, bytes: body[..body.len().min(size as usize)].to_vec(), size }],
         overlays: Vec::new(),
         symbols: Vec::new(),
+        startup: Startup {
+            stack: Some(word(0x30)).filter(|&stack| stack != 0).map(|stack| stack.wrapping_add(word(0x34))),
+            zeroed: [word(0x28), word(0x2c)],
+            region: Region::named_in(&header[0x4c..0x100]),
+            disc: None,
+        },
     })
 }

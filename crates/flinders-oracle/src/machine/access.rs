@@ -2,10 +2,12 @@
 
 use super::Machine;
 use crate::data::{parse_address, parse_integer};
-use crate::{Cause, Error, Guest, Layout};
+use crate::{Access, Cause, Error, Guest, Layout};
 
 /// The widest hardware register.
 const SMALL: usize = 16;
+/// Offsets and pointers in one place.
+const MOST_STEPS: usize = 64;
 
 /// Somewhere in guest memory. Pass a `u32`, or text: `"seed"`, `"table+0x10"` or `"0x80010000"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +17,9 @@ pub enum Place<'a> {
     Address(u32),
     /// A symbol with or without an offset, or an address in hexadecimal.
     ///
-    /// `entry` is where the program starts, unless a symbol has that name.
+    /// `[player]+8`, or `*player+8`, is 8 bytes into what `player` points to, and `$a0` is the address in a register.
+    /// `entry` is where the program starts, unless a symbol has that name. `B(5Bh)` is a function of the
+    /// PlayStation's kernel.
     Name(&'a str),
 }
 
@@ -59,16 +63,31 @@ impl Machine {
     }
 
     fn resolve(&self, text: &str) -> Result<u32, Error> {
-        let with_offset = text.rsplit_once('+').and_then(|(name, offset)| Some((name, parse_integer(offset.trim())?)));
-        let (name, offset) = with_offset.map_or((text, 0), |(name, offset)| (name.trim(), offset as u32));
-        let start = if name.starts_with("0x") || name.starts_with("0X") {
+        if text.matches(['+', '-', '[', '*']).count() > MOST_STEPS {
+            return Err(Error::Invalid(format!("`{text:.40}` takes more than {MOST_STEPS} steps to follow")));
+        }
+        let (name, known) = (text.trim(), self.symbols.has(text.trim()));
+        if let Some(sign) = name.rfind(['+', '-']).filter(|&sign| sign > 0 && !known)
+            && let Some(offset) = parse_integer(name[sign + 1..].trim())
+        {
+            let offset = if name[sign..].starts_with('-') { -offset } else { offset };
+            return self.resolve(&name[..sign]).map(|start| start.wrapping_add(offset as u32));
+        }
+        let pointer = name.strip_prefix('*').or_else(|| name.strip_prefix('[')?.strip_suffix(']'));
+        Ok(if let Some(pointer) = pointer.filter(|_| !known) {
+            let address: u32 = self.read(self.resolve(pointer)?)?;
+            Some(address).filter(|&address| address != 0).ok_or(Cause::BadAddress { address, access: Access::Read })?
+        } else if name.starts_with('$') && !known {
+            self.register(name)? as u32
+        } else if name.starts_with("0x") || name.starts_with("0X") {
             parse_address(name).ok_or_else(|| Error::Invalid(format!("`{name}` is not a 32-bit address")))?
         } else if let Some(entry) = self.entry.filter(|_| name == "entry" && !self.symbols.has(name)) {
             entry
+        } else if let Some(entry) = crate::kernel::entry_named(name).filter(|&entry| self.is_bios(entry)) {
+            entry
         } else {
             self.symbols.find(name)?.address
-        };
-        Ok(start.wrapping_add(offset))
+        })
     }
 
     /// Reads a number, an array or a structure. A hooked hardware register can be read too.
@@ -131,7 +150,7 @@ impl Machine {
     /// At most `longest` bytes of a C string.
     pub(crate) fn string(&self, address: u32, longest: u32) -> Result<Vec<u8>, Cause> {
         let bytes =
-            (0..longest).map(|index| self.core.memory.slice(address.wrapping_add(index), 1).map(|byte| byte[0]));
+            (0..longest).map(|index| self.core.memory.bytes_or_rom(address.wrapping_add(index), 1).map(|byte| byte[0]));
         bytes.take_while(|byte| *byte != Ok(0)).collect()
     }
 

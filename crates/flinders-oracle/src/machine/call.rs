@@ -2,7 +2,7 @@
 
 use super::convention::{Slot, join};
 use super::{Convention, Cursor, Machine, Place};
-use crate::cpu::{GP, Pause, Pipeline, RA, SP, V0, extend};
+use crate::cpu::{GP, Pipeline, RA, SP, V0, extend};
 use crate::{Access, Argument, Arguments, Cause, Error, Fault, Scalar, Value};
 
 /// Position-independent code finds its own address here.
@@ -47,6 +47,10 @@ impl Machine {
     ///
     /// What it does to memory and registers stays, even if it stops with a [`Fault`]; only `$sp` and `$gp`
     /// are put back. Inside a hook, all the general and float registers are.
+    ///
+    /// Between a game's frames, every register is put back, the call has a stack of its own, and no time passes
+    /// unless it uses a device or runs for half a second. So only what it writes to memory or to devices reaches the game, and in
+    /// [`aside`](Self::aside) nothing does.
     #[inline]
     pub fn call<'a>(&mut self, function: impl Into<Place<'a>>, arguments: impl Arguments) -> Result<Return, Error> {
         let address = match function.into() {
@@ -75,13 +79,21 @@ impl Machine {
         arguments: &[Value],
         body: impl FnOnce(&mut Self, u32) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let outer = (self.depth > 0).then(|| Box::new(self.core.registers.clone()));
+        let between_frames = self.depth == 0 && self.is_booted();
+        let outer = (self.depth > 0 || between_frames).then(|| Box::new(self.core.registers.clone()));
         let kept = [GP, SP].map(|number| self.core.registers.low[number]);
+        if between_frames {
+            self.leave_games_stack();
+        }
         let outcome = self.push_arguments(arguments).map_err(Error::from).and_then(|size| body(self, size));
         let registers = &mut self.core.registers;
         [registers.low[GP], registers.low[SP]] = kept;
-        if let Some(outer) = outer {
-            (registers.low, registers.fpu.values) = (outer.low, outer.fpu.values);
+        match outer {
+            // A check compares registers afterwards, and then restores everything.
+            Some(_) if between_frames && self.checking => {}
+            Some(outer) if between_frames => registers.copy_from(&outer),
+            Some(outer) => (registers.low, registers.fpu.values) = (outer.low, outer.fpu.values),
+            None => {}
         }
         outcome
     }
@@ -97,7 +109,9 @@ impl Machine {
     /// Runs from `address`, with the arguments already in place.
     pub(crate) fn run_function(&mut self, address: u32) -> Result<Return, Error> {
         if self.depth == 0 {
-            (self.core.budget, self.charged) = (self.limit, 0);
+            self.begin(self.limit);
+            self.core.wary = true;
+            self.enter_main_thread();
             self.core.history.clear();
             self.hooks.forget_returns();
         } else {
@@ -107,16 +121,49 @@ impl Machine {
         self.core.pipeline = Pipeline::at(address);
         self.core.registers.low[RA] = extend(self.core.memory.map.return_address());
         self.core.registers.low[T9] = extend(address);
+        // A game has no limit, but a call from one of its hooks has.
+        let spare = if self.playing { self.core.budget.saturating_sub(self.limit) } else { 0 };
+        self.move_allowance(spare.wrapping_neg());
         self.depth += 1;
         let outcome = self.run_to_return().map_err(|error| self.explain(error, false));
         self.depth -= 1;
+        self.move_allowance(spare);
         self.core.pipeline = outer;
+        if self.depth == 0 {
+            self.stop_clock();
+        }
         outcome.map(|()| self.result_since(start))
     }
 
-    /// Since the outermost call began.
+    /// Sets up for an outermost call or run.
+    #[inline]
+    pub(crate) fn begin(&mut self, allowance: u64) {
+        // A running clock is told by the budget, so a new budget would make it leap.
+        self.stop_clock();
+        (self.core.budget, self.allowance, self.charged) = (allowance, allowance, 0);
+        // The host's own writes have no writer to name.
+        self.core.memory.watches.hits.clear();
+    }
+
+    #[inline]
+    pub(super) fn move_allowance(&mut self, change: u64) {
+        if change != 0 {
+            self.allowance = self.allowance.wrapping_add(change);
+            self.core.set_budget(self.core.budget.wrapping_add(change));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn stop_clock(&mut self) {
+        if self.core.deadline.is_some() {
+            self.core.synchronise();
+            self.core.deadline = None;
+        }
+    }
+
+    /// Since the outermost call or the game began.
     pub(crate) const fn instructions(&self) -> u64 {
-        self.limit.saturating_sub(self.core.budget).saturating_sub(self.charged)
+        self.allowance.saturating_sub(self.core.budget).saturating_sub(self.charged)
     }
 
     pub(crate) fn result_since(&self, start: u64) -> Return {
@@ -129,46 +176,11 @@ impl Machine {
         }
     }
 
-    /// Counts the host's work against the limit, so that no loop around a stand-in can hang.
+    /// Counts the host's work against the limit, so that no loop around a stand-in can hang. No time passes.
     pub(crate) fn charge(&mut self, work: u64) -> Result<(), Cause> {
-        self.core.budget = self.core.budget.checked_sub(work).ok_or(Cause::InstructionLimit)?;
+        self.core.set_budget(self.core.budget.checked_sub(work).ok_or(Cause::InstructionLimit)?);
         self.charged += work;
         Ok(())
-    }
-
-    fn run_to_return(&mut self) -> Result<(), Error> {
-        let mut pause = self.core.run(&mut self.blocks)?;
-        loop {
-            let (pc, landed) = (self.core.pipeline.pc, self.core.land_load());
-            if pause == Pause::Syscall {
-                self.serve_system_call().map_err(|error| self.explain(error, true))?;
-            } else {
-                self.finish_watches()?;
-                if pc == self.core.memory.map.return_address() {
-                    return Ok(());
-                }
-                if !self.serve_stop(pc)? {
-                    self.core.delay_load(landed);
-                    if let Some(next) = self.core.step()? {
-                        pause = next;
-                        continue;
-                    }
-                }
-            }
-            pause = self.core.run(&mut self.blocks)?;
-        }
-    }
-
-    /// Says whether something took the place of the code at `pc`.
-    fn serve_stop(&mut self, pc: u32) -> Result<bool, Error> {
-        if self.run_hooks(pc)? || self.serve_bios(pc)? {
-            return Ok(true);
-        }
-        // A null function pointer would otherwise slide through empty memory.
-        if self.core.memory.map.locate(pc) == Some(0) && self.core.memory.peek_word(pc) == Some(0) {
-            return Err(Cause::BadAddress { address: pc, access: Access::Execute }.into());
-        }
-        Ok(false)
     }
 
     /// Does what `jr $ra` would.
@@ -179,14 +191,17 @@ impl Machine {
 
     /// A system call fails after its instruction has been passed.
     #[cold]
-    fn explain(&self, error: Error, in_system_call: bool) -> Error {
+    pub(crate) fn explain(&self, error: Error, in_system_call: bool) -> Error {
         let Error::Memory(cause) = error else { return error };
         let (pc, history) = (self.core.pipeline.pc, &self.core.history);
         let mut addresses: Vec<_> = history.recent().take(INSTRUCTIONS_SHOWN).collect();
         addresses.reverse();
         let at = if in_system_call { addresses.pop().unwrap_or(pc) } else { pc };
-        if !matches!(cause, Cause::Bios { .. } | Cause::BadAddress { access: Access::Execute, .. })
-            && at.is_multiple_of(4)
+        if !matches!(
+            cause,
+            Cause::Bios { .. } | Cause::NoCode { .. } | Cause::BadAddress { access: Access::Execute, .. }
+        ) && at.is_multiple_of(4)
+            && !self.is_bios(at)
         {
             addresses.push(at);
         }

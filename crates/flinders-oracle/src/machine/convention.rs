@@ -170,6 +170,12 @@ impl Machine {
         })
     }
 
+    /// In a hook or a port, the function's arguments, by types that are known only at run time.
+    pub fn arguments(&self, kinds: impl IntoIterator<Item = Scalar>) -> Result<Vec<Value>, Error> {
+        let mut cursor = Cursor::new(self.convention);
+        kinds.into_iter().map(|kind| self.argument(&mut cursor, kind)).collect()
+    }
+
     pub(crate) fn parameters<P: Parameters>(&self) -> Result<P, Error> {
         let mut cursor = Cursor::new(self.convention);
         P::take(|kind| self.argument(&mut cursor, kind))

@@ -3,10 +3,11 @@
 //! Their state is in guest memory, so snapshots, reports and comparisons cover it. The heap's is a
 //! count of bytes used, then a free list for each power of two. Each block's header has its power.
 
-use flinders_console::Rand;
+use flinders_console::{CLibrary, Rand};
 
 use super::Machine;
 use crate::Error;
+use crate::kernel::RAND_STATE;
 
 const HEADER: u32 = 16;
 pub(super) const STATE_SIZE: u32 = 4 + 4 * 32;
@@ -63,14 +64,20 @@ impl Machine {
         self.write(map.heap_state(), &total).map(|()| Some(map.heap().start + used))
     }
 
-    /// How many bytes a block can hold, if it is from this heap.
+    /// How many bytes a block can hold, if it is from this heap or the kernel's.
     pub(crate) fn capacity(&self, address: u32) -> Result<Option<u32>, Error> {
         let ours = self.core.memory.map.heap().contains(&address);
+        if !ours && address != 0 && self.has_kernel_heap() {
+            return self.kernel_capacity(address).map(Some);
+        }
         ours.then(|| self.read::<u32>(address - HEADER).map(|power| 1 << (power % 32))).transpose()
     }
 
     /// A block from the game's own heap, as a dump may hold, is left alone.
     pub(crate) fn free(&mut self, address: u32) -> Result<(), Error> {
+        if !self.core.memory.map.heap().contains(&address) && self.has_kernel_heap() {
+            return self.kernel_free(address);
+        }
         let Some(capacity) = self.capacity(address)? else { return Ok(()) };
         let list = self.free_list(capacity.ilog2());
         self.write(address - 4, &self.read::<u32>(list)?)?;
@@ -82,14 +89,22 @@ impl Machine {
     /// A PlayStation starts with its own library's and a PS2 with later newlib's, both at 1.
     pub fn set_rand(&mut self, rand: Rand) {
         self.rand_library = rand.library();
-        if let Ok(state) = self.core.memory.slice_mut(self.core.memory.map.rand_state(), 8) {
-            state.copy_from_slice(&rand.state().to_le_bytes());
+        let size = self.rand_size();
+        if let Ok(state) = self.core.memory.slice_mut(self.rand_state, size) {
+            state.copy_from_slice(&rand.state().to_le_bytes()[..size]);
         }
+    }
+
+    /// The PlayStation's kernel has one word for the state.
+    fn rand_size(&self) -> usize {
+        if self.rand_state == RAND_STATE && self.rand_library == CLibrary::PlayStation { 4 } else { 8 }
     }
 
     /// Draws from the stand-in `rand`, as a port does where the original calls it.
     pub fn rand(&mut self) -> i32 {
-        let mut rand = Rand::new(self.rand_library, self.read(self.core.memory.map.rand_state()).unwrap_or(1));
+        let bytes = self.read_bytes(self.rand_state, self.rand_size()).unwrap_or(&[1]);
+        let mut rand =
+            Rand::new(self.rand_library, bytes.iter().rev().fold(0, |state, &byte| state << 8 | u64::from(byte)));
         let drawn = rand.draw();
         self.set_rand(rand);
         drawn

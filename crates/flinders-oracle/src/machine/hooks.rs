@@ -3,9 +3,11 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Machine, Place, Return, Snapshot};
 use crate::cpu::RA;
+use crate::game::Paused;
 use crate::{Cause, Error, HardwareAccess, Parameters, Returned};
 
 /// What serving a hook counts as against the instruction limit: about its time.
@@ -52,26 +54,42 @@ struct Hook {
     action: Action,
 }
 
+/// The thread, and whether it has been interrupted. Each has a stack of its own.
+type Context = (u32, bool);
+
 /// A watched call that has not yet returned.
 struct Pending {
     function: u32,
     return_address: u32,
     stack_pointer: u32,
+    context: Context,
     start: u64,
     callbacks: Vec<OnReturn>,
 }
 
 #[derive(Default)]
-pub(super) struct Hooks {
+pub(crate) struct Hooks {
     /// By canonical address, oldest first.
     by_address: BTreeMap<u32, Vec<Hook>>,
     pending: Vec<Pending>,
+    /// Those of a game, and the pause that they belong to.
+    suspended: (Vec<Pending>, Option<Arc<Paused>>),
 }
 
 impl Hooks {
     #[inline]
     pub(super) fn forget_returns(&mut self) {
         self.pending.clear();
+    }
+
+    pub(crate) fn suspend(&mut self, paused: &Arc<Paused>) {
+        self.suspended = (std::mem::take(&mut self.pending), Some(Arc::clone(paused)));
+    }
+
+    /// A game that has gone to another state will not return from the calls that were under way.
+    pub(crate) fn resume(&mut self, paused: &Arc<Paused>) {
+        let (pending, at) = std::mem::take(&mut self.suspended);
+        self.pending = if at.is_some_and(|at| Arc::ptr_eq(&at, paused)) { pending } else { Vec::new() };
     }
 }
 
@@ -126,6 +144,17 @@ impl Machine {
         self.add_hook(function.into(), Action::Watch(Rc::new(on_entry)))
     }
 
+    /// As [`watch`](Self::watch), for closures that may change the machine or read [`arguments`](Self::arguments) whose
+    /// types are known only at run time. The first runs at each entry, and gives the one for that call's return.
+    pub fn intercept<'a, F: FnOnce(&mut Self, Return) -> Result<(), Error> + 'static>(
+        &mut self,
+        function: impl Into<Place<'a>>,
+        on_entry: impl Fn(&mut Self) -> Result<F, Error> + 'static,
+    ) -> Result<(), Error> {
+        let on_entry = move |machine: &mut Self| on_entry(machine).map(|on_return| Box::new(on_return) as OnReturn);
+        self.add_hook(function.into(), Action::Watch(Rc::new(on_entry)))
+    }
+
     /// From now on, saves the whole state each time that a function is entered, up to `most` times.
     pub fn capture<'a>(&mut self, function: impl Into<Place<'a>>, most: usize) -> Result<Captures, Error> {
         let captures = Captures { before: self.save(), calls: Rc::default() };
@@ -148,6 +177,8 @@ impl Machine {
     }
 
     /// Serves reads and writes of `size` bytes of hardware registers. What the closure gives is the value read.
+    ///
+    /// On a PlayStation, a write goes on to its device, if there is one.
     pub fn hook_hardware(
         &mut self,
         address: u32,
@@ -180,9 +211,20 @@ impl Machine {
 
     fn active_hooks(&self, address: u32) -> Vec<Action> {
         let hooks = self.hooks.by_address.get(&self.core.memory.map.canonical(address));
-        let visible =
-            hooks.into_iter().flatten().filter(|hook| self.symbols.is_visible(hook.overlay.as_deref(), address));
+        let visible = hooks.into_iter().flatten().filter(|hook| {
+            let overlay = hook.overlay.as_deref();
+            let in_game = overlay.filter(|_| self.is_booted()).and_then(|name| self.holds_overlay(name, address));
+            in_game.unwrap_or_else(|| self.symbols.is_visible(overlay, address))
+        });
         visible.map(|hook| hook.action.clone()).collect()
+    }
+
+    pub(crate) fn is_hooked(&self, address: u32) -> bool {
+        self.hooks.by_address.contains_key(&self.core.memory.map.canonical(address))
+    }
+
+    fn context(&self) -> Context {
+        (self.current_thread(), self.core.history.is_in_exception())
     }
 
     pub(crate) fn is_replaced(&self, address: u32) -> bool {
@@ -192,6 +234,9 @@ impl Machine {
     /// Says whether a replacement ran.
     pub(super) fn run_hooks(&mut self, pc: u32) -> Result<bool, Error> {
         let actions = self.active_hooks(pc);
+        if actions.is_empty() {
+            return Ok(false);
+        }
         self.charge(HOOK_COST * actions.len() as u64)?;
         self.begin_watches(pc, &actions)?;
         for action in actions.iter().rev() {
@@ -206,7 +251,7 @@ impl Machine {
         Ok(false)
     }
 
-    fn unseen<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn unseen<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
         let tracing = self.core.memory.set_tracing(false);
         let outcome = body(self);
         self.core.memory.set_tracing(tracing);
@@ -237,6 +282,7 @@ impl Machine {
                 function,
                 return_address,
                 stack_pointer,
+                context: self.context(),
                 start: self.instructions(),
                 callbacks,
             });
@@ -247,9 +293,15 @@ impl Machine {
     /// Tells the watchers of each call that has just returned. One whose frame is gone was left by a long jump.
     #[inline]
     pub(super) fn finish_watches(&mut self) -> Result<(), Error> {
-        let (pc, stack_pointer) = (self.core.pipeline.pc, self.stack_pointer());
+        if self.hooks.pending.is_empty() {
+            return Ok(());
+        }
+        let (pc, stack_pointer, context) = (self.core.pipeline.pc, self.stack_pointer(), self.context());
         let returned = |call: &Pending| call.return_address == pc && call.stack_pointer == stack_pointer;
-        while let Some(call) = self.hooks.pending.pop_if(|call| returned(call) || call.stack_pointer < stack_pointer) {
+        while let Some(index) = self.hooks.pending.iter().rposition(|call| call.context == context)
+            && (returned(&self.hooks.pending[index]) || self.hooks.pending[index].stack_pointer < stack_pointer)
+        {
+            let call = self.hooks.pending.remove(index);
             if returned(&call) {
                 let result = self.result_since(call.start);
                 self.unseen(|machine| {

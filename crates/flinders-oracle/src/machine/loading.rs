@@ -2,12 +2,18 @@
 
 use std::path::Path;
 
+use flinders_console::Rand;
+
 use super::Machine;
 use crate::cpu::{GP, extend};
+use crate::kernel::BIOS_TABLES;
 use crate::load::{LARGEST_FILE, Segment};
-use crate::stand_in::BIOS_TABLES;
 use crate::symbols::Overlay;
-use crate::{Error, Program, Symbol};
+use crate::{Error, Program, Symbol, SymbolFile};
+
+/// `jr $ra`
+const RETURN: u32 = 0x03e0_0008;
+const COMPARED_WORDS: usize = 64;
 
 impl Machine {
     /// The machine that an ELF file or a PS-X EXE is for, with it loaded.
@@ -32,8 +38,12 @@ impl Machine {
         }
         for segment in &program.segments {
             self.load_segment(segment)?;
-            // A module for the PS2's I/O processor is linked at 0, where its own code takes the tables' place.
-            self.serves_bios &= BIOS_TABLES[0].wrapping_sub(segment.address & 0x1fff_ffff) >= segment.size;
+            // A module for the PS2's I/O processor is linked at 0, where its own code takes the kernel's place.
+            if self.serves_bios && BIOS_TABLES[0].wrapping_sub(segment.address & 0x1fff_ffff) < segment.size {
+                self.serves_bios = false;
+                self.add_symbols([Symbol::new("oracle.rand", self.core.memory.map.rand_state(), 8)]);
+                self.set_rand(Rand::new(self.rand_library, 1));
+            }
         }
         self.shelf.extend(program.overlays.iter().cloned());
         for (name, _) in program.overlays.iter().rev() {
@@ -41,7 +51,10 @@ impl Machine {
         }
         (self.convention, self.entry) = (program.convention(self.cpu()), Some(program.entry()));
         if let Some(gp) = program.gp() {
-            self.core.registers.low[GP] = extend(gp);
+            (self.known_gp, self.core.registers.low[GP]) = (gp, extend(gp));
+        }
+        if let Some((disc, _)) = program.startup.disc.as_ref().filter(|_| self.cpu() == crate::Cpu::R3000) {
+            self.insert_disc(disc.clone())?;
         }
         self.add_symbols(program.symbols.iter().cloned());
         Ok(())
@@ -57,7 +70,7 @@ impl Machine {
         })
     }
 
-    fn load_segment(&mut self, segment: &Segment) -> Result<(), Error> {
+    pub(crate) fn load_segment(&mut self, segment: &Segment) -> Result<(), Error> {
         let (filled, rest) =
             self.core.memory.slice_mut(segment.address, segment.size as usize)?.split_at_mut(segment.bytes.len());
         filled.copy_from_slice(&segment.bytes);
@@ -66,7 +79,7 @@ impl Machine {
     }
 
     fn read_dump(&self, path: &Path, address: u32) -> Result<Vec<u8>, Error> {
-        let bytes = flinders_text::read_bytes(path, LARGEST_FILE)?;
+        let bytes = crate::files::read_bytes(path, LARGEST_FILE)?;
         let checked = if bytes.is_empty() { Err("it is empty".into()) } else { self.check_fit(address, bytes.len()) };
         checked.map(|()| bytes).map_err(|problem| Error::format(path.display(), problem))
     }
@@ -76,15 +89,24 @@ impl Machine {
         self.write_bytes(address, &self.read_dump(path.as_ref(), address)?)
     }
 
-    /// Reads a symbol file in any of the formats of [`Symbol::read_file`].
+    /// Reads a symbol file in any of the formats of [`SymbolFile::open`].
     pub fn load_symbols(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.add_symbols(Symbol::read_file(path)?);
+        let file = SymbolFile::open(path)?;
+        self.symbols.warnings.extend(file.warnings);
+        self.add_symbols(file.symbols);
         Ok(())
+    }
+
+    /// A message for each line that was skipped in the symbol files loaded so far.
+    pub fn symbol_warnings(&self) -> &[String] {
+        &self.symbols.warnings
     }
 
     /// Reads a symbol file, all of whose symbols belong to one overlay.
     pub fn load_overlay_symbols(&mut self, name: &str, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.add_symbols(Symbol::read_file(path)?.into_iter().map(|symbol| symbol.within(Some(name))));
+        let file = SymbolFile::open(path)?;
+        self.symbols.warnings.extend(file.warnings);
+        self.add_symbols(file.symbols.into_iter().map(|symbol| symbol.within(Some(name))));
         Ok(())
     }
 
@@ -92,9 +114,37 @@ impl Machine {
     ///
     /// While it is loaded, the symbols and hooks of other overlays at its addresses are hidden.
     pub fn load_overlay(&mut self, name: &str, path: impl AsRef<Path>, address: u32) -> Result<(), Error> {
+        self.add_overlay(name, path, address).and_then(|()| self.select_overlay(name))
+    }
+
+    /// Names an overlay that a game will load by itself. A hook on one of its functions then runs
+    /// only while that function is in memory, and not for another overlay's at the same address.
+    pub fn add_overlay(&mut self, name: &str, path: impl AsRef<Path>, address: u32) -> Result<(), Error> {
         let bytes = self.read_dump(path.as_ref(), address)?;
         self.shelf.push((name.trim_start_matches('.').into(), Segment { address, size: bytes.len() as u32, bytes }));
-        self.select_overlay(name)
+        Ok(())
+    }
+
+    /// Whether an overlay's code is at an address, if that can be told from its bytes.
+    pub(super) fn holds_overlay(&self, name: &str, address: u32) -> Option<bool> {
+        let (_, segment) = self.shelf.iter().rfind(|(known, _)| known == name)?;
+        let map = self.core.memory.map;
+        let code = segment.bytes.get(map.canonical(address).checked_sub(map.canonical(segment.address))? as usize..)?;
+        // As far as its first return and the delay slot of that, since data that changes may follow.
+        let words = code.as_chunks().0.iter().take(COMPARED_WORDS).position(|word| *word == RETURN.to_le_bytes());
+        let length = code.len().min(4 * words.map_or(COMPARED_WORDS, |last| last + 2));
+        Some(self.core.memory.peek(address, length) == Some(&code[..length]))
+    }
+
+    /// Each once, in the order in which they came.
+    pub(crate) fn overlay_names(&self) -> Vec<String> {
+        let is_first = |index: usize, name: &String| self.shelf[..index].iter().all(|(earlier, _)| earlier != name);
+        self.shelf
+            .iter()
+            .enumerate()
+            .filter(|(index, (name, _))| is_first(*index, name))
+            .map(|(_, (name, _))| name.clone())
+            .collect()
     }
 
     /// Loads an overlay that came with the program or was loaded before.

@@ -7,6 +7,7 @@ mod heap;
 mod hooks;
 mod loading;
 mod report;
+mod run;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -22,15 +23,19 @@ pub use hooks::{Captures, Moment};
 pub use report::{Change, Report, Span};
 pub(crate) use report::{Effects, spans};
 
-use crate::cpu::{Blocks, Core, Register, Registers, SP, extend};
+use crate::console::Console;
+use crate::cpu::{Blocks, Core, GP, Register, Registers, SP, extend};
+use crate::game::{Paused, Script, WriteLogs};
+use crate::kernel::{BIOS_TABLES, RAND_STATE, STOPS};
 use crate::load::Segment;
 use crate::memory::Image;
+use crate::stand_in::Threads;
 use crate::symbols::{Overlay, Table};
 use crate::{Cpu, Error, Location, Symbol};
 
 const DEFAULT_LIMIT: u64 = 1_000_000_000;
 
-/// A PlayStation or a PlayStation 2 that runs single functions, with no BIOS.
+/// A PlayStation or a PlayStation 2 that runs single functions, or a PlayStation that runs a [whole game](Self::boot). No BIOS is needed.
 ///
 /// ```
 /// use flinders_oracle::{Cpu, Machine};
@@ -49,8 +54,25 @@ pub struct Machine {
     /// How many calls from the host are under way: more than one inside a hook that calls.
     pub(crate) depth: u32,
     /// The part of the budget that stand-ins have used up, which is not instructions.
-    charged: u64,
-    hooks: hooks::Hooks,
+    pub(crate) charged: u64,
+    /// The budget that the outermost call or run began with.
+    allowance: u64,
+    pub(crate) hooks: hooks::Hooks,
+    poll: Option<fn() -> Result<(), Error>>,
+    /// Where the game stood when it last paused, if there is one.
+    pub(crate) paused: Option<Arc<Paused>>,
+    /// The game is running, and so is below any call that is under way.
+    pub(crate) playing: bool,
+    pub(crate) script: Script,
+    looks: run::Looks,
+    /// The fault that was last handed to the game's own handler.
+    pub(crate) unhandled: Option<Error>,
+    pub(crate) write_logs: WriteLogs,
+    /// What the program or its symbols say that `$gp` is, or 0.
+    pub(crate) known_gp: u32,
+    rand_state: u32,
+    /// A PS2's, once it has used any.
+    pub(crate) threads: Option<Arc<Threads>>,
     /// Overlays that a program brought, which need not be in memory.
     shelf: Vec<(String, Segment)>,
     /// Where the program that was loaded last starts.
@@ -62,15 +84,18 @@ pub struct Machine {
     pub(crate) stand_ins_called: BTreeMap<&'static str, u64>,
 }
 
-/// A machine's registers and memory at one moment. Snapshots share the pages that they have in common.
+/// A machine's registers, memory and devices at one moment, and where its game stood. Snapshots share the pages that they have in common.
 ///
-/// Hooks, symbols, settings and printed output are not part of it.
+/// Hooks, symbols, settings, scripted presses and printed output are not part of it.
 #[derive(Clone)]
 pub struct Snapshot {
     cpu: Cpu,
     pub(crate) registers: Box<Registers>,
     pub(crate) memory: Arc<Image>,
     overlays: Vec<Overlay>,
+    console: Option<Arc<Console>>,
+    threads: Option<Arc<Threads>>,
+    paused: Option<Arc<Paused>>,
 }
 
 impl Machine {
@@ -86,7 +111,18 @@ impl Machine {
             limit: DEFAULT_LIMIT,
             depth: 0,
             charged: 0,
+            allowance: 0,
             hooks: hooks::Hooks::default(),
+            poll: None,
+            paused: None,
+            playing: false,
+            script: Script::default(),
+            looks: run::Looks::default(),
+            unhandled: None,
+            write_logs: WriteLogs::new(),
+            known_gp: 0,
+            rand_state: 0,
+            threads: None,
             shelf: Vec::new(),
             entry: None,
             checking: false,
@@ -96,12 +132,14 @@ impl Machine {
             stand_ins_called: BTreeMap::new(),
         };
         machine.core.registers.low[SP] = extend(map.stack_top());
-        let bios: &[u32] = if machine.serves_bios { &crate::stand_in::BIOS_TABLES } else { &[] };
-        for &address in bios.iter().chain(&[0, map.return_address()]) {
+        let kernel = BIOS_TABLES.into_iter().chain(STOPS).filter(|_| cpu == Cpu::R3000);
+        for address in kernel.chain([0, map.return_address()]) {
             machine.blocks.stop_at(address, &mut machine.core.memory);
         }
+        let (rand_state, rand_size) = if cpu == Cpu::R3000 { (RAND_STATE, 4) } else { (map.rand_state(), 8) };
         machine.add_symbols([
-            Symbol::new("oracle.rand", map.rand_state(), 8),
+            // Local, so that one from a recording or a symbol file takes its place.
+            Symbol { local: true, ..Symbol::new("oracle.rand", rand_state, rand_size) },
             Symbol::new("oracle.strtok", map.strtok_state(), 4),
             Symbol::new("oracle.heap_end", map.heap_end_state(), 4),
             Symbol::new("oracle.heap", map.heap_state(), heap::STATE_SIZE),
@@ -120,18 +158,29 @@ impl Machine {
         self.limit = limit;
     }
 
+    /// Asks a function, every few million instructions of a call, whether to go on. An error from it ends the call.
+    pub const fn set_poll(&mut self, poll: fn() -> Result<(), Error>) {
+        self.poll = Some(poll);
+    }
+
     /// Sets how arguments are passed, where the program's file does not say or is wrong.
     pub const fn set_convention(&mut self, convention: Convention) {
         self.convention = convention;
     }
 
-    /// Saves the registers and memory. It costs what has been written since the last save or restore.
+    /// Saves the whole console. It costs what has been written since the last save or restore.
     pub fn save(&mut self) -> Snapshot {
+        if self.core.deadline.is_some() {
+            self.core.synchronise();
+        }
         Snapshot {
             cpu: self.cpu(),
             registers: Box::new(self.core.registers.clone()),
             memory: self.core.memory.save(),
             overlays: self.symbols.overlays.clone(),
+            console: self.core.memory.share_console(),
+            threads: self.threads.clone(),
+            paused: if self.playing { Some(Arc::new(self.position())) } else { self.paused.clone() },
         }
     }
 
@@ -145,6 +194,13 @@ impl Machine {
         self.core.registers.copy_from(&snapshot.registers);
         self.core.memory.restore(&snapshot.memory);
         self.symbols.overlays.clone_from(&snapshot.overlays);
+        self.core.memory.set_console(snapshot.console.clone());
+        self.threads.clone_from(&snapshot.threads);
+        self.core.follow_status();
+        (self.paused, self.script.applied) = (snapshot.paused.clone(), None);
+        if self.core.deadline.take().is_some() {
+            self.core.synchronise();
+        }
         Ok(())
     }
 
@@ -172,14 +228,18 @@ impl Machine {
         &mut self.core.registers.gte
     }
 
-    /// Adds names. The symbol `_gp` also sets `$gp`, if that is still 0.
+    /// Adds names. The symbol `_gp`, or Psy-Q's `__SN_GP_BASE`, also sets `$gp`, if that is still 0,
+    /// and `oracle.rand` says where the stand-in `rand` keeps its state.
     pub fn add_symbols(&mut self, symbols: impl IntoIterator<Item = Symbol>) {
         self.symbols.extend(symbols);
-        if self.symbols.has("_gp")
-            && self.core.registers.low[crate::cpu::GP] == 0
-            && let Ok(gp) = self.symbols.find("_gp")
-        {
-            self.core.registers.low[crate::cpu::GP] = extend(gp.address);
+        let address_of =
+            |name| self.symbols.has(name).then(|| self.symbols.find(name).ok()).flatten().map(|symbol| symbol.address);
+        self.rand_state = address_of("oracle.rand").unwrap_or(self.rand_state);
+        if self.known_gp == 0 {
+            self.known_gp = address_of("_gp").or_else(|| address_of("__SN_GP_BASE")).unwrap_or(0);
+        }
+        if self.core.registers.low[GP] == 0 && !self.is_booted() {
+            self.core.registers.low[GP] = extend(self.known_gp);
         }
     }
 
@@ -200,7 +260,7 @@ impl Machine {
             Some((symbol, 0)) => symbol.name.clone(),
             _ => format!("{target:#010x}"),
         };
-        Some(crate::fault::disassemble(self.cpu(), self.core.memory.peek_word(address)?, address, name))
+        Some(crate::fault::disassemble(self.cpu(), self.core.memory.instruction(address)?, address, name))
     }
 
     /// Adds to the output, as a port does where the original prints.

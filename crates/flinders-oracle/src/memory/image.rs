@@ -1,6 +1,6 @@
 //! A saved copy of memory that shares its unchanged pages with earlier copies.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 pub(super) const PAGE: usize = 4096;
 const PAGES_IN_CHUNK: usize = 128;
@@ -8,14 +8,21 @@ const PAGES_IN_CHUNK: usize = 128;
 type Page = [u8; PAGE];
 type Chunk = [Arc<Page>; PAGES_IN_CHUNK];
 
+/// What every page is until it is first written.
+static UNTOUCHED: LazyLock<Arc<Page>> = LazyLock::new(|| Arc::new([0; PAGE]));
+
 #[derive(Clone)]
 pub(crate) struct Image(Vec<Arc<Chunk>>);
 
 impl Image {
     pub(super) fn zeroed(size: usize) -> Self {
-        let page = Arc::new([0; PAGE]);
-        let chunk = Arc::new(std::array::from_fn(|_| Arc::clone(&page)));
+        let chunk = Arc::new(std::array::from_fn(|_| Arc::clone(&UNTOUCHED)));
         Self(vec![chunk; size.div_ceil(PAGE * PAGES_IN_CHUNK)])
+    }
+
+    pub(super) fn is_untouched(&self, offset: usize) -> bool {
+        let page = offset / PAGE;
+        Arc::ptr_eq(&self.0[page / PAGES_IN_CHUNK][page % PAGES_IN_CHUNK], &UNTOUCHED)
     }
 
     /// From `offset` to the end of its page.

@@ -12,7 +12,7 @@ const VU_SIZE: u32 = 0x1_0000;
 /// RAM, then the work area, then the scratchpad, then the vector units' memories.
 #[derive(Clone, Copy)]
 pub(crate) struct Map {
-    cpu: Cpu,
+    pub(crate) cpu: Cpu,
     ram: Area,
     work: Area,
     scratchpad: Area,
@@ -53,7 +53,18 @@ impl Map {
     }
 
     pub(crate) const fn size(self) -> u32 {
-        self.scratchpad_offset() + MEGABYTE
+        self.scratchpad_offset() + if matches!(self.cpu, Cpu::R3000) { self.scratchpad.size } else { MEGABYTE }
+    }
+
+    /// The offset of a megabyte that can be reached with no check but that of the bounds of all memory.
+    pub(crate) fn shortcut(self, address: u32) -> Option<u32> {
+        match (self.cpu, self.locate(address)?) {
+            // The scratchpad comes last, so the registers that follow it are out of bounds.
+            (Cpu::R3000, offset) => Some(offset),
+            // Null pointers must be caught.
+            (Cpu::Ee, _) if address == 0 => None,
+            (Cpu::Ee, _) => self.span(address, MEGABYTE as usize).map(|span| span.start as u32),
+        }
     }
 
     pub(crate) const fn ram_end(self) -> u32 {
@@ -70,6 +81,7 @@ impl Map {
         self.work.address + MEGABYTE
     }
 
+    /// Unless the kernel has a place for it.
     pub(crate) const fn rand_state(self) -> u32 {
         self.return_address() + 0x10
     }
@@ -85,6 +97,11 @@ impl Map {
 
     pub(crate) const fn heap_state(self) -> u32 {
         self.return_address() + 0x20
+    }
+
+    /// Addresses that stand for the functions of the PlayStation's kernel. Nothing runs there.
+    pub(crate) const fn kernel_entries(self) -> Range<u32> {
+        self.return_address() + 0x100..self.heap().start
     }
 
     pub(crate) const fn heap(self) -> Range<u32> {
@@ -105,6 +122,7 @@ impl Map {
         self.scratchpad_offset() + VU_SIZE
     }
 
+    #[inline]
     pub(crate) fn locate(self, address: u32) -> Option<u32> {
         let in_work = |address| self.work.index(address).map(|index| self.ram.size + index);
         let in_scratchpad = |address| self.scratchpad.index(address).map(|index| self.scratchpad_offset() + index);
@@ -146,6 +164,7 @@ impl Map {
     }
 
     /// One address for all the mirrors of a byte or a hardware register.
+    #[inline]
     pub(crate) fn canonical(self, address: u32) -> u32 {
         match self.locate(address) {
             Some(offset) => self.address_of(offset),
@@ -156,7 +175,9 @@ impl Map {
 
     pub(crate) fn is_hardware(self, address: u32) -> bool {
         match self.cpu {
-            Cpu::R3000 => matches!(self.canonical(address), 0x1f80_1000..0x1f80_4000 | 0xfffe_0130..0xfffe_0134),
+            Cpu::R3000 => {
+                matches!(self.canonical(address), 0x1f00_0000..0x1f80_0000 | 0x1f80_1000..0x1f80_4000 | 0x1fc0_0000..0x1fc8_0000 | 0xfffe_0130..0xfffe_0134)
+            }
             Cpu::Ee => matches!(self.canonical(address), 0x1000_0000..0x1001_0000 | 0x1200_0000..0x1200_2000),
         }
     }

@@ -1,49 +1,40 @@
 //! Guest memory. It logs the lines that get dirty, so that going back costs only those.
 
+mod bus;
 mod image;
 mod map;
+mod redirect;
 mod trace;
+mod watch;
 
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use bus::HardwareAccess;
 pub(crate) use image::Image;
-pub(crate) use map::{Map, VU0_DATA};
+pub(crate) use map::{MEGABYTE, Map, VU0_DATA};
+pub(crate) use redirect::Redirects;
 pub(crate) use trace::Touch;
 
 use crate::{Access, Cause, Cpu};
-use map::MEGABYTE;
 use trace::Trace;
 
 const LINE: usize = 64;
 const DIRTY: u8 = 1;
 const HOLDS_CODE: u8 = 2;
+const WATCHED: u8 = 4;
 /// An offset beyond any machine's bytes, so that the bounds check sends an access the slow way.
 const NOWHERE: u32 = 0xf000_0000;
 
 /// What to add to an address in each megabyte to get its offset.
 type Shortcuts = Box<[u32; 4096]>;
 
-/// A read or write of a hooked hardware register.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct HardwareAccess {
-    /// The physical address.
-    pub address: u32,
-    /// The width in bytes.
-    pub size: u32,
-    /// The value written, or `None` for a read.
-    pub written: Option<u128>,
-}
-
-pub(crate) type HardwareHook = Box<dyn FnMut(HardwareAccess) -> u128>;
-
 pub(crate) struct Memory {
     pub(crate) map: Map,
     bytes: Box<[u8]>,
     shortcuts: Shortcuts,
-    /// Swapped with `shortcuts` while tracing, when every access must go the slow way.
+    /// Swapped with `shortcuts` while tracing or isolated, when every access must go the slow way.
     other_shortcuts: Shortcuts,
     lines: Box<[u8]>,
     /// The lines that differ from `base`.
@@ -53,9 +44,14 @@ pub(crate) struct Memory {
     code_words: Box<[u16]>,
     code_lines: Vec<u32>,
     pub(crate) code_changed: bool,
+    /// They hold only for accesses that go the slow way, as all do while tracing.
+    pub(crate) redirects: Redirects,
     tracing: bool,
     trace: RefCell<Trace>,
-    hardware: RefCell<Vec<(Range<u32>, HardwareHook)>>,
+    /// The R3000A's stores go to its cache, and so nowhere.
+    pub(crate) isolated: bool,
+    bus: bus::Bus,
+    pub(crate) watches: watch::Watches,
 }
 
 fn shortcuts(offset_of: impl Fn(u32) -> Option<u32>) -> Shortcuts {
@@ -72,7 +68,7 @@ impl Memory {
         Self {
             map,
             bytes: vec![0; size].into(),
-            shortcuts: shortcuts(|address| map.span(address, MEGABYTE as usize).map(|span| span.start as u32)),
+            shortcuts: shortcuts(|address| map.shortcut(address)),
             other_shortcuts: shortcuts(|_| None),
             lines: vec![0; size / LINE].into(),
             dirty: Vec::new(),
@@ -80,9 +76,12 @@ impl Memory {
             code_words: vec![0; size / LINE].into(),
             code_lines: Vec::new(),
             code_changed: false,
+            redirects: Redirects::default(),
             tracing: false,
             trace: RefCell::default(),
-            hardware: RefCell::default(),
+            isolated: false,
+            bus: bus::Bus::default(),
+            watches: watch::Watches::default(),
         }
     }
 
@@ -117,12 +116,14 @@ impl Memory {
         self.map.span(address, length).map(|span| &self.bytes[span])
     }
 
+    #[inline]
     pub(crate) fn peek_word(&self, address: u32) -> Option<u32> {
-        self.peek(address, 4)?.try_into().ok().map(u32::from_le_bytes)
+        self.read_quickly(address).or_else(|| self.peek(address, 4)?.try_into().ok()).map(u32::from_le_bytes)
     }
 
     /// Bytes of memory, but not of hardware registers.
     pub(crate) fn slice(&self, address: u32, length: usize) -> Result<&[u8], Cause> {
+        let address = self.redirects.address(address);
         let span = self.map.span(address, length).ok_or_else(|| self.refusal(address, length, Access::Read))?;
         if self.tracing {
             self.trace.borrow_mut().note(&self.bytes, span.clone(), false);
@@ -131,14 +132,20 @@ impl Memory {
     }
 
     pub(crate) fn slice_mut(&mut self, address: u32, length: usize) -> Result<&mut [u8], Cause> {
+        let address = self.redirects.address(address);
         let span = self.map.span(address, length).ok_or_else(|| self.refusal(address, length, Access::Write))?;
         if self.tracing {
             self.trace.get_mut().note(&self.bytes, span.clone(), true);
         }
+        let mut marks = 0;
         for line in span.start / LINE..span.end.div_ceil(LINE) {
             if self.lines[line] != DIRTY {
+                marks |= self.lines[line];
                 self.prepare_line(line, &span);
             }
+        }
+        if marks & WATCHED != 0 {
+            self.note_hits(&span);
         }
         Ok(&mut self.bytes[span])
     }
@@ -158,7 +165,7 @@ impl Memory {
         match self.slice(address, target.len()) {
             Ok(bytes) => target.copy_from_slice(bytes),
             Err(cause) => {
-                let value = self.ask_hardware(address, target.len(), None).ok_or(cause)?;
+                let value = self.read_hardware(address, target.len(), cause)?;
                 target.copy_from_slice(&value.to_le_bytes()[..target.len()]);
             }
         }
@@ -170,41 +177,36 @@ impl Memory {
             Ok(target) => target.copy_from_slice(bytes),
             Err(cause) => {
                 let value = bytes.iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte));
-                self.ask_hardware(address, bytes.len(), Some(value)).ok_or(cause)?;
-                if self.tracing {
-                    self.trace.get_mut().note_hardware_write(self.map.canonical(address), value);
-                }
+                self.write_hardware(address, bytes.len(), value, cause)?;
             }
         }
         Ok(())
     }
 
-    fn ask_hardware(&self, address: u32, size: usize, written: Option<u128>) -> Option<u128> {
-        let address = self.map.canonical(address);
-        let mut hooks = self.hardware.borrow_mut();
-        let (_, hook) = hooks.iter_mut().rfind(|(range, _)| range.contains(&address) && size <= 16)?;
-        Some(hook(HardwareAccess { address, size: size as u32, written }))
+    /// Whether an address is in memory that nothing has ever written, as far as can be told.
+    pub(crate) fn is_untouched(&self, address: u32) -> bool {
+        self.map.locate(address).is_some_and(|offset| {
+            self.lines[offset as usize / LINE] & DIRTY == 0 && self.base.is_untouched(offset as usize)
+        })
     }
 
-    pub(crate) fn hook_hardware(&mut self, address: u32, size: u32, hook: HardwareHook) {
-        let start = self.map.canonical(address);
-        self.hardware.get_mut().push((start..start.saturating_add(size), hook));
+    /// Whether there are only zeros at an address: never written, or more of them than code ever has.
+    pub(crate) fn lacks_code(&self, address: u32) -> bool {
+        self.is_untouched(address) || self.peek(address, 256) == Some(&[0; 256])
     }
 
-    #[cold]
-    fn refusal(&self, address: u32, length: usize, access: Access) -> Cause {
-        if self.map.is_hardware(address) {
-            return Cause::Hardware { address, access };
-        }
-        if self.map.locate(address).is_some() {
-            return Cause::PastEnd { address, length: length as u64, access };
-        }
-        Cause::BadAddress { address, access }
+    pub(crate) fn holds_code(&self, address: u32) -> bool {
+        self.map
+            .locate(address)
+            .is_some_and(|offset| self.code_words[offset as usize / LINE] >> (offset / 4 % 16) & 1 != 0)
     }
 
     /// An instruction word, noted so that a later write to it sets `code_changed`.
     pub(crate) fn fetch_for_decoding(&mut self, address: u32) -> Option<u32> {
-        let offset = self.map.locate(address).filter(|offset| offset.is_multiple_of(4))? as usize;
+        let address = Some(address).filter(|address| address.is_multiple_of(4))?;
+        let Some(offset) = self.map.locate(address).map(|offset| offset as usize) else {
+            return self.instruction(address);
+        };
         let line = offset / LINE;
         if self.lines[line] & HOLDS_CODE == 0 {
             self.lines[line] |= HOLDS_CODE;
@@ -220,6 +222,17 @@ impl Memory {
             self.code_words[line as usize] = 0;
         }
         self.code_changed = false;
+    }
+
+    /// Takes the place of all the bytes.
+    pub(crate) fn overwrite(&mut self, bytes: &[u8]) {
+        for (line, new) in bytes.chunks_exact(LINE).enumerate() {
+            let span = line * LINE..(line + 1) * LINE;
+            if self.bytes[span.clone()] != *new {
+                self.prepare_line(line, &span);
+                self.bytes[span].copy_from_slice(new);
+            }
+        }
     }
 
     pub(crate) fn save(&mut self) -> Arc<Image> {
@@ -238,7 +251,8 @@ impl Memory {
         if !Arc::ptr_eq(image, &self.base) {
             let base = std::mem::replace(&mut self.base, Arc::clone(image));
             for page in base.pages_apart(image) {
-                (page / LINE..(page + image::PAGE) / LINE).for_each(|line| self.restore_line(line, image));
+                (page / LINE..self.lines.len().min((page + image::PAGE) / LINE))
+                    .for_each(|line| self.restore_line(line, image));
             }
         }
     }
@@ -257,10 +271,16 @@ impl Memory {
 
     /// Turns tracing on or off, and says whether it was on.
     pub(crate) fn set_tracing(&mut self, tracing: bool) -> bool {
-        if tracing != self.tracing {
+        if tracing != self.tracing && !self.isolated {
             std::mem::swap(&mut self.shortcuts, &mut self.other_shortcuts);
         }
         std::mem::replace(&mut self.tracing, tracing)
+    }
+
+    pub(crate) fn set_isolated(&mut self, isolated: bool) {
+        if std::mem::replace(&mut self.isolated, isolated) != isolated && !self.tracing {
+            std::mem::swap(&mut self.shortcuts, &mut self.other_shortcuts);
+        }
     }
 
     pub(crate) fn is_tracing(&self) -> bool {

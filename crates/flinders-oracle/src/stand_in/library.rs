@@ -51,7 +51,7 @@ pub(super) const ALL: &[(&[&str], Body)] = &[
     (&["strtoul"], numbers::strtoul),
     (&["qsort"], sort::qsort),
     (&["bsearch"], sort::bsearch),
-    (&["malloc"], |call| call.words().and_then(|[size]| Ok(call.machine.malloc(size)?.unwrap_or(0)))),
+    (&["malloc"], |call| call.words().and_then(|[size]| call.machine.allocate_for_guest(size))),
     (&["memalign"], |call| call.words().and_then(|[align, size]| Ok(call.machine.memalign(align, size)?.unwrap_or(0)))),
     (&["calloc"], calloc),
     (&["realloc"], realloc),
@@ -79,7 +79,7 @@ pub(super) const ALL: &[(&[&str], Body)] = &[
     (&["abort"], |_| Err(Cause::Abort.into())),
     (&["nop"], |_| Ok(0)),
     (&["FlushCache"], |_| Ok(0)),
-    (&["InitHeap"], |_| Ok(0)),
+    (&["InitHeap"], |call| call.words().and_then(|[start, size]| call.machine.init_heap(start, size)).map(|()| 0)),
     (&["fail"], |_| Ok(FAILED)),
 ];
 
@@ -94,7 +94,8 @@ fn copy(call: &mut Call, to: u32, from: u32, length: u32) -> Result<u32, Error> 
 fn calloc(call: &mut Call) -> Result<u32, Error> {
     let [count, size] = call.words()?;
     let size = count.saturating_mul(size);
-    call.machine.malloc(size)?.map_or(Ok(0), |block| call.fill(block, 0, size))
+    let block = call.machine.allocate_for_guest(size)?;
+    if block == 0 { Ok(0) } else { call.fill(block, 0, size) }
 }
 
 fn realloc(call: &mut Call) -> Result<u32, Error> {
@@ -103,7 +104,7 @@ fn realloc(call: &mut Call) -> Result<u32, Error> {
     if capacity.is_some_and(|capacity| size <= capacity) {
         return Ok(old);
     }
-    let Some(new) = call.machine.malloc(size)? else { return Ok(0) };
+    let new @ 1.. = call.machine.allocate_for_guest(size)? else { return Ok(0) };
     copy(call, new, old, if old == 0 { 0 } else { capacity.unwrap_or(size) })?;
     call.machine.free(old).map(|()| new)
 }

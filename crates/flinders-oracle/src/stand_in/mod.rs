@@ -1,20 +1,20 @@
 //! Built-in replacements for the C library and the kernel. None of them reaches the host's files.
 
-mod bios;
-mod kernel;
+mod ee_kernel;
+mod ee_threads;
 mod library;
 mod numbers;
 mod printf;
 mod sort;
 mod strings;
 
-pub(crate) use bios::BIOS_TABLES;
+pub(crate) use ee_threads::Threads;
 
 use crate::machine::Cursor;
-use crate::{Cause, Convention, Cpu, Error, Machine, Place, Scalar, Value};
+use crate::{Cause, Convention, Error, Machine, Place, Scalar, Value};
 
 const MOST_OUTPUT: usize = 256 << 20;
-/// What entering the BIOS or the kernel counts as against the instruction limit.
+/// What entering the PS2's kernel counts as against the instruction limit.
 const KERNEL_COST: u64 = 32;
 /// No limit on a string's length.
 const WHOLE: u32 = u32::MAX;
@@ -68,7 +68,7 @@ impl Call<'_> {
 
     fn byte(&mut self, address: u32) -> Result<u8, Error> {
         self.machine.charge(8)?;
-        Ok(self.machine.read_bytes(address, 1)?[0])
+        Ok(self.machine.core.memory.bytes_or_rom(address, 1)?[0])
     }
 
     fn string(&mut self, address: u32, longest: u32) -> Result<Vec<u8>, Error> {
@@ -78,7 +78,7 @@ impl Call<'_> {
     }
 
     fn read(&mut self, address: u32, length: u32) -> Result<Vec<u8>, Error> {
-        let bytes = self.machine.read_bytes(address, length as usize)?.to_vec();
+        let bytes = self.machine.core.memory.bytes_or_rom(address, length as usize)?.into_owned();
         self.machine.charge(length.into())?;
         Ok(bytes)
     }
@@ -142,21 +142,29 @@ impl Machine {
         self.set_result(Some(result))
     }
 
-    fn run_in_kernel(&mut self, (name, body): (&'static str, Body)) -> Result<(), Error> {
-        self.charge(KERNEL_COST)?;
-        self.run_stand_in(name, body)
+    /// The stand-in `malloc`, which gives 0 if there is no room.
+    fn allocate_for_guest(&mut self, size: u32) -> Result<u32, Error> {
+        if self.has_kernel_heap() { self.kernel_malloc(size) } else { Ok(self.malloc(size)?.unwrap_or(0)) }
     }
 
-    pub(crate) fn serve_system_call(&mut self) -> Result<(), Error> {
-        let registers = &self.core.registers.low;
-        let (name, body) = match self.cpu() {
-            Cpu::R3000 => bios::system_call(registers[4] as i32)?,
-            Cpu::Ee => kernel::system_call(registers[3] as i32)?,
-        };
-        self.run_in_kernel((name, body))?;
+    /// Does what a stand-in would at the start of a function.
+    pub(crate) fn run_library_function(&mut self, name: &'static str) -> Result<(), Error> {
+        find(name).map_or(Ok(()), |(name, body)| self.run_stand_in(name, body))
+    }
+
+    pub(crate) fn serve_ee_system_call(&mut self) -> Result<(), Error> {
+        let number = self.core.registers.low[3] as i32;
+        // The last thread's exit is the program's.
+        let exits = matches!(number, 0x23 | 0x24) && self.is_last_thread();
+        let of_threads = ee_threads::system_call(number.unsigned_abs()).filter(|_| !exits);
+        let (name, body) = of_threads.map_or_else(|| ee_kernel::system_call(number), Ok)?;
+        self.charge(KERNEL_COST)?;
+        self.run_stand_in(name, body)?;
         if name == "exit" {
             self.return_to_caller();
         }
-        Ok(())
+        // As on a console, neither an interrupt handler's call nor one that only asks or suspends makes way for another thread.
+        let makes_way = of_threads.is_some() && number > 0 && !matches!(number, 0x2f | 0x30 | 0x37);
+        if makes_way { self.switch_threads() } else { Ok(()) }
     }
 }

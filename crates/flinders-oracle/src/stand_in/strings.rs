@@ -46,7 +46,8 @@ pub(super) fn strncpy(call: &mut Call) -> Result<u32, Error> {
 
 pub(super) fn strdup(call: &mut Call) -> Result<u32, Error> {
     let (_, text) = call.text()?;
-    call.machine.malloc(text.len() as u32 + 1)?.map_or(Ok(0), |block| call.write_string(block, &text))
+    let block = call.machine.allocate_for_guest(text.len() as u32 + 1)?;
+    if block == 0 { Ok(0) } else { call.write_string(block, &text) }
 }
 
 pub(super) fn append(call: &mut Call, to: u32, from: u32, longest: u32) -> Result<u32, Error> {

@@ -1,10 +1,10 @@
-//! Symbol files with a symbol on a line: splat's, the linker's and `nm`'s.
+//! Symbol files with a symbol on a line: splat's, the linkers' and `nm`'s.
 
-use super::{Symbol, excerpt};
+use super::{Symbol, SymbolFile};
 use crate::data::{parse_address, parse_integer};
 
 fn is_name(word: &str) -> bool {
-    let allowed = |letter: char| letter.is_alphanumeric() || "_.$@:<>~?-".contains(letter);
+    let allowed = |letter: char| letter.is_alphanumeric() || "_.$@:<>~?!-\u{fffd}".contains(letter);
     word.chars().all(allowed) && word.starts_with(|letter: char| !letter.is_ascii_digit()) && word != "."
 }
 
@@ -48,45 +48,91 @@ fn without_block_comments(mut text: &str) -> String {
     kept + text
 }
 
-pub(super) fn lines(text: &str) -> Result<Vec<Symbol>, String> {
-    let mut symbols = Vec::new();
-    for (line, number) in without_block_comments(text).lines().zip(1..) {
-        let (code, comment) = line.split_once("//").unwrap_or((line, ""));
-        let words: Vec<_> = code.split_whitespace().collect();
-        let symbol = match words[..] {
-            // Blank, or what `nm` prints for a symbol with no address.
-            [] | ["U" | "w" | "v", _] => continue,
-            [first, ..] if first.starts_with('#') => continue,
-            _ if code.contains('=') => assignment(code, comment),
-            _ => columns(&words),
-        };
-        symbols.push(symbol.ok_or_else(|| {
-            format!("line {number}: `{}` is not a symbol; expected, for example, `name = 0x80010000;`", excerpt(line))
-        })?);
+/// What a line holds.
+enum Line {
+    Symbol(Symbol),
+    Nothing,
+    Odd,
+}
+
+impl From<Option<Symbol>> for Line {
+    fn from(symbol: Option<Symbol>) -> Self {
+        symbol.map_or(Self::Odd, Self::Symbol)
     }
-    Ok(symbols)
 }
 
-/// `name = 0x80010000; // size:0x20 segment:level1`
-fn assignment(code: &str, comment: &str) -> Option<Symbol> {
-    let (name, value) = code.trim().trim_end_matches(';').split_once('=')?;
-    let number = |text: &str| u32::try_from(parse_integer(text.trim())?).ok();
-    let attribute = |key: &str| comment.split_whitespace().find_map(|word| word.strip_prefix(key));
-    let size = attribute("size:").map_or(Some(0), number)?;
-    is_name(name.trim()).then_some(Symbol::new(name.trim(), number(value)?, size).within(attribute("segment:")))
-}
-
-/// `80010000 T name` or `80010000 00000020 T name` from `nm`, or `name 80010000 f` from Ghidra.
-fn columns(words: &[&str]) -> Option<Symbol> {
-    let address = |word: &str| parse_address(word).filter(|_| word.len() >= 6);
-    let (name, address, size) = match *words {
-        [start, kind, name] if kind.len() == 1 => (name, address(start)?, 0),
-        [start, size, kind, name] if kind.len() == 1 => (name, address(start)?, address(size)?),
-        [name, start] | [name, start, "f" | "l"] if is_name(name) && address(start).is_some() => {
-            (name, address(start)?, 0)
+pub(super) fn lines(text: &str) -> SymbolFile {
+    let mut file = SymbolFile::default();
+    for (line, number) in without_block_comments(text).lines().zip(1..) {
+        match read_line(line) {
+            Line::Symbol(symbol) => file.symbols.push(symbol),
+            Line::Nothing => {}
+            Line::Odd => file.skip(number, line, "is not a symbol, such as `name = 0x80010000;`"),
         }
-        [start, name] => (name, address(start)?, 0),
+    }
+    file
+}
+
+fn read_line(line: &str) -> Line {
+    let (code, comment) = line.split_once("//").or_else(|| line.split_once('#')).unwrap_or((line, ""));
+    let words: Vec<_> = code.split_whitespace().collect();
+    match words[..] {
+        [] => Line::Nothing,
+        [first, ..] if first.starts_with('#') => Line::Nothing,
+        // What `nm` prints for a symbol with no address, and before each file's symbols.
+        ["U" | "w" | "v", _] | [_, "U" | "w" | "v"] | [_, "U", "0", ..] => Line::Nothing,
+        [file] if file.ends_with(':') => Line::Nothing,
+        // The headings and the sections of a Psy-Q map.
+        ["Start", "Stop", ..] | ["Address", "Names", ..] | ["Program", "entry", "point", ..] => Line::Nothing,
+        [_, _, _, _, _, ..] if words[..4].iter().all(|word| address(word).is_some()) => Line::Nothing,
+        _ => assignment(code, comment).or_else(|| columns(&words)).or_else(|| address_first(&words)).into(),
+    }
+}
+
+/// Fewer than six digits would as likely be a word.
+fn address(word: &str) -> Option<u32> {
+    parse_address(word).filter(|_| word.len() >= 6)
+}
+
+fn number(text: &str) -> Option<u32> {
+    u32::try_from(parse_integer(text.trim())?).ok()
+}
+
+/// `name = 0x80010000; // size:0x20 segment:level1`. Splat allows any name, such as `989snd_init`.
+fn assignment(code: &str, comment: &str) -> Option<Symbol> {
+    let code = code.trim().trim_end_matches([';', ' ']);
+    let provided = code.strip_prefix("PROVIDE").and_then(|rest| rest.trim().strip_prefix('(')?.strip_suffix(')'));
+    let (name, value) = provided.unwrap_or(code).rsplit_once('=')?;
+    let name = name.trim().trim_matches('"');
+    let attribute = |key: &str| comment.split_whitespace().find_map(|word| word.strip_prefix(key));
+    let size = attribute("size:").and_then(number).unwrap_or(0);
+    let named = !name.is_empty() && name != "." && !name.contains(char::is_whitespace);
+    named.then_some(Symbol::new(name, number(value)?, size).within(attribute("segment:")))
+}
+
+/// From `nm`, `80010000 T name` or `80010000 00000020 T name`; from `nm -f posix`, `name T 80010000 20`;
+/// from Ghidra, `name 80010000 f`.
+fn columns(words: &[&str]) -> Option<Symbol> {
+    let is_kind = |word: &str| word.len() == 1 && word.starts_with(|letter: char| !letter.is_ascii_digit());
+    // A name can be all hexadecimal digits, but an address that `nm` prints first has 8 or 16.
+    let padded = |word: &str| address(word).filter(|_| word.len() >= 8 || !is_name(word));
+    let (name, start, size, kind) = match *words {
+        [start, kind, name] if is_kind(kind) && padded(start).is_some() => (name, padded(start)?, 0, kind),
+        [start, size, kind, name] if is_kind(kind) && padded(start).is_some() => {
+            (name, padded(start)?, address(size)?, kind)
+        }
+        [name, kind, start] if is_kind(kind) => (name, parse_address(start)?, 0, kind),
+        [name, kind, start, size] if is_kind(kind) => (name, parse_address(start)?, parse_address(size)?, kind),
+        [name, start] | [name, start, "f" | "l"] if is_name(name) => (name, address(start)?, 0, ""),
         _ => return None,
     };
-    is_name(name).then(|| Symbol::new(name, address, size))
+    Some(Symbol { local: ["t", "d", "b", "r", "g", "s"].contains(&kind), ..Symbol::new(name, start, size) })
+}
+
+/// `80010000 name`, and after a `0x` address any notes: `0x80010000 update func size=0x20`.
+fn address_first(words: &[&str]) -> Option<Symbol> {
+    let [start, name, notes @ ..] = words else { return None };
+    let size = notes.iter().find_map(|note| number(note.strip_prefix("size=").or(note.strip_prefix("size:"))?));
+    let plain = is_name(name) && (notes.is_empty() || start.starts_with("0x"));
+    plain.then_some(Symbol::new(*name, address(start)?, size.unwrap_or(0)))
 }

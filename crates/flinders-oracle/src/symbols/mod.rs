@@ -2,13 +2,14 @@
 
 mod ghidra;
 mod lists;
+mod psyq;
 mod table;
 
 use std::path::Path;
 
 pub(crate) use table::{Overlay, Table};
 
-use crate::Error;
+use crate::{Error, files};
 
 const LARGEST_FILE: u64 = 256 << 20;
 
@@ -36,18 +37,14 @@ impl Symbol {
         Self { name: name.into(), address, size, overlay: None, local: false }
     }
 
-    /// Reads a symbol file, whose format it tells from the text.
-    ///
-    /// It knows splat's `symbol_addrs.txt`, a GNU ld map, Ghidra's exports (a CSV of the symbol table
-    /// or of the functions, XML, and `name address` lines) and the output of `nm`.
+    /// The symbols of a [`SymbolFile`], without its warnings.
     pub fn read_file(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let text = flinders_text::read_text(&path, LARGEST_FILE)?;
-        parse(&text).map_err(|problem| Error::format(path.as_ref().display(), problem))
+        SymbolFile::open(path).map(|file| file.symbols)
     }
 
     /// As [`read_file`](Self::read_file), from text.
     pub fn parse(text: &str) -> Result<Vec<Self>, Error> {
-        parse(text).map_err(|problem| Error::format("symbols", problem))
+        SymbolFile::parse(text.as_bytes()).map(|file| file.symbols)
     }
 
     pub(crate) fn within(self, overlay: Option<&str>) -> Self {
@@ -55,20 +52,69 @@ impl Symbol {
     }
 }
 
-fn parse(text: &str) -> Result<Vec<Symbol>, String> {
-    let symbols = if let Some(symbols) = lists::linker_map(text) {
-        symbols
-    } else if text.trim_start().starts_with('<') {
-        ghidra::xml(text)?
-    } else if let Some(symbols) = ghidra::table(text) {
-        symbols?
-    } else {
-        lists::lines(text)?
-    };
-    if symbols.is_empty() { Err("it holds no symbols".into()) } else { Ok(symbols) }
+/// What a symbol file holds.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SymbolFile {
+    /// The symbols, of which there may be none.
+    pub symbols: Vec<Symbol>,
+    /// A message for each line that was skipped.
+    pub warnings: Vec<String>,
 }
 
-/// The start of a line, for a message.
-fn excerpt(line: &str) -> String {
-    line.trim().chars().take(60).collect()
+impl SymbolFile {
+    /// Reads a symbol file, whose format it tells from the bytes.
+    ///
+    /// It knows an ELF file's own, splat's `symbol_addrs.txt`, a GNU ld map, Psy-Q's SYM and MAP, Ghidra's exports (a CSV of the
+    /// symbol table or of the functions, XML, and `name address` lines), `address name` lines, and the output
+    /// of `nm` and of `nm -f posix`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::named(&path.as_ref().display().to_string(), &files::read_bytes(&path, LARGEST_FILE)?)
+    }
+
+    /// As [`open`](Self::open), from bytes.
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        Self::named("symbols", bytes)
+    }
+
+    fn named(name: &str, bytes: &[u8]) -> Result<Self, Error> {
+        let read = if bytes.starts_with(psyq::MAGIC) {
+            psyq::parse(bytes).map(Self::whole)
+        } else if bytes.starts_with(b"\x7fELF") {
+            return Ok(Self::whole(crate::Program::named(name.into(), bytes)?.symbols));
+        } else {
+            Self::from_text(&files::decode(bytes))
+        };
+        let mut file = read.map_err(|problem| Error::format(name, problem))?;
+        file.warnings.iter_mut().for_each(|warning| *warning = format!("{name}: {warning}, and is skipped"));
+        Ok(file)
+    }
+
+    const fn whole(symbols: Vec<Symbol>) -> Self {
+        Self { symbols, warnings: Vec::new() }
+    }
+
+    fn from_text(text: &str) -> Result<Self, String> {
+        if text.contains('\0') {
+            return Err(format!("it is no SYM or ELF file, and {}", files::NOT_UNICODE));
+        }
+        let text = &text.replace("\r\n", "\n").replace('\r', "\n");
+        let file = match lists::linker_map(text) {
+            Some(symbols) => Self::whole(symbols),
+            None if text.trim_start().starts_with('<') => ghidra::xml(text)?,
+            None => ghidra::table(text).unwrap_or_else(|| lists::lines(text)),
+        };
+        let spoilt = (file.symbols.iter().flat_map(|symbol| symbol.overlay.iter().chain([&symbol.name])))
+            .find(|name| name.contains(char::REPLACEMENT_CHARACTER));
+        match (spoilt, &file.warnings[..]) {
+            (Some(name), _) => Err(format!("in the name `{name}`, {}", files::NOT_UNICODE)),
+            // Nothing but odd lines is some other kind of file.
+            (None, [first, _, ..]) if file.symbols.is_empty() => Err(format!("it holds no symbols: {first}")),
+            _ => Ok(file),
+        }
+    }
+
+    fn skip(&mut self, number: u64, line: &str, problem: &str) {
+        self.warnings.push(format!("line {number}: `{:.60}` {problem}", line.trim()));
+    }
 }

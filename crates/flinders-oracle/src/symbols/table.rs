@@ -26,17 +26,28 @@ pub(crate) struct Table {
     sorted: Vec<(u32, Symbol)>,
     by_name: HashMap<String, Vec<usize>>,
     pub(crate) overlays: Vec<Overlay>,
+    /// About the lines that the symbol files' readers skipped.
+    pub(crate) warnings: Vec<String>,
+}
+
+/// Whether it is what a linker script calls the edge of a section, which is a poor name for the code there.
+fn is_boundary(name: &str) -> bool {
+    ["_START", "_END", "_VRAM", "_SIZE", "_org", "_orgend", "_obj", "_objend"].iter().any(|end| name.ends_with(end))
 }
 
 impl Table {
     pub(crate) fn new(map: Map) -> Self {
-        Self { map, sorted: Vec::new(), by_name: HashMap::new(), overlays: Vec::new() }
+        Self { map, sorted: Vec::new(), by_name: HashMap::new(), overlays: Vec::new(), warnings: Vec::new() }
     }
 
     pub(crate) fn extend(&mut self, symbols: impl IntoIterator<Item = Symbol>) {
         let map = self.map;
-        self.sorted.extend(symbols.into_iter().map(|symbol| (map.canonical(symbol.address), symbol)));
-        self.sorted.sort_by_key(|(address, symbol)| (*address, symbol.size > 0, !symbol.name.starts_with('_')));
+        // Splat puts such a marker beside each name that is still in assembly.
+        let symbols = symbols.into_iter().filter(|symbol| !symbol.name.ends_with(".NON_MATCHING"));
+        self.sorted.extend(symbols.map(|symbol| (map.canonical(symbol.address), symbol)));
+        self.sorted.sort_by_key(|(address, Symbol { name, size, .. })| {
+            (*address, *size > 0, !is_boundary(name), !name.starts_with('_'))
+        });
         self.by_name.clear();
         for (index, (_, symbol)) in self.sorted.iter().enumerate() {
             self.by_name.entry(symbol.name.clone()).or_default().push(index);
@@ -98,7 +109,10 @@ impl Table {
         let wanted = name.to_lowercase();
         let names = self.sorted.iter().map(|(_, symbol)| &symbol.name);
         let stripped = names.clone().all(|name| name.starts_with("oracle."));
+        let skipped =
+            self.warnings.iter().find(|warning| warning.split_once('`').is_some_and(|(_, line)| line.contains(name)));
         let hint = match names.filter(|known| known.to_lowercase().contains(&wanted)).min_by_key(|known| known.len()) {
+            _ if skipped.is_some() => skipped.map(|warning| format!("; {warning}")).unwrap_or_default(),
             _ if stripped => {
                 "; the program has no symbols, so load a symbol file, or give a 0x address or `entry`".into()
             }
@@ -112,7 +126,13 @@ impl Table {
     pub(crate) fn containing(&self, address: u32) -> Option<(&Symbol, u32)> {
         let address = self.map.canonical(address);
         let before = &self.sorted[..self.sorted.partition_point(|(start, _)| *start <= address)];
-        let near = before.iter().rev().take(LONGEST_SEARCH).filter(|(_, symbol)| self.shows(symbol));
+        // A linker's sizes are numbers, not addresses.
+        let is_size = |name: &str| name.ends_with("_SIZE") || name.starts_with("__") && name.ends_with("size");
+        let near = before
+            .iter()
+            .rev()
+            .take(LONGEST_SEARCH)
+            .filter(|(_, symbol)| self.shows(symbol) && (symbol.size > 0 || !is_size(&symbol.name)));
         let mut near = near.map(|(start, symbol)| (symbol, address - start)).peekable();
         let label = near.peek().copied().filter(|&(symbol, offset)| symbol.size == 0 && offset < LONGEST_GUESS);
         near.find(|(symbol, _)| symbol.size > 0).filter(|&(symbol, offset)| offset < symbol.size).or(label)

@@ -206,10 +206,32 @@ fn recorded_cases_check_a_port_without_the_game() -> Outcome {
     assert_eq!(mismatch(recording.against(|game, luck: i32| roll_loot(game, luck.max(1)))).args, [Value::from(0)]);
     let (moves, _) = moving().record(&mut open("game.elf"))?;
     moves.against(move_actor(|speed| speed >> 1))?;
-    assert_eq!(mismatch(moves.against(move_actor(|speed| speed / 2))).difference.what, "actor.velocity[1]");
-    let text = flinders_text::read_text(&path, 1 << 24)?;
+    let stray =
+        mismatch(recording.against(|game, luck: i32| Ok(roll_loot(game, luck)? + 1 + game.read::<i32>(0x8010_0000)?)));
+    assert!(stray.notes[0].contains("read 0x80100000, which the original did not"), "{stray}");
+    let text = std::fs::read_to_string(&path).unwrap();
     assert_refused(Recording::parse(&text.replace("\"version\":1", "\"version\":2")), "reads only version 1");
     assert_refused(Recording::parse(&text[..text.len() / 2]), "not a whole file");
+    Ok(())
+}
+
+#[test]
+fn a_failure_against_recorded_cases_is_as_simple_as_a_live_one() -> Outcome {
+    let game = &mut open("game.elf");
+    for seed in 1..=5 {
+        let check = pair("heal", Input::any::<i16>()).cases(500).seed(seed);
+        let unsaturated = |_: &mut Machine, (a, b): (i16, i16)| Ok((i32::from(a) + i32::from(b)).max(-32768) as i16);
+        let found = mismatch(check.record(game)?.0.against(unsaturated));
+        assert_eq!(found.args.iter().map(|value| value.bits()).sum::<u64>(), 32768, "{found}");
+
+        // A bounce needs a height, and rounding shows on the least odd speed.
+        let found = mismatch(moving().seed(seed).record(game)?.0.against(move_actor(|speed| speed / 2)));
+        let set: Vec<_> = found.inputs.iter().filter(|(_, value)| value.bits() != 0).collect();
+        let set: Vec<_> = set.iter().map(|(name, value)| (name.as_str(), value.bits())).collect();
+        assert_eq!(set, [("actor.position[1]", 1), ("actor.velocity[1]", 1)], "{found}");
+        assert_eq!(found.difference.what, "actor.velocity[1]");
+        assert!(found.notes[0].contains("recorded cases"), "{found}");
+    }
     Ok(())
 }
 

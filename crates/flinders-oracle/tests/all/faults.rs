@@ -19,9 +19,9 @@ fn each_way_of_going_wrong_has_its_cause() -> Outcome {
     machine.set_instruction_limit(1_000_003);
     let mut cause = |function: &str, argument: u32| fault(machine.call(function, argument)).cause;
     assert_eq!(cause("peek", 0x8001_0002), Cause::Unaligned { address: 0x8001_0002, size: 4, access: Access::Read });
-    assert_eq!(cause("draw", 0), Cause::Hardware { address: 0x1f80_1814, access: Access::Read });
+    assert_eq!(cause("peek", 0x1f80_1200), Cause::Hardware { address: 0x1f80_1200, access: Access::Read });
     assert_eq!(cause("start", 0), Cause::BadAddress { address: 0, access: Access::Execute });
-    assert_eq!(cause("wait_event", 0), Cause::Bios { table: 'B', number: 10 });
+    assert_eq!(cause("wait_event", 0), Cause::EndlessWait("an event that was never opened"));
     assert!(matches!(cause("triangle", 1 << 20), Cause::BadAddress { access: Access::Write, .. }));
     let endless = fault(machine.call("write", ()));
     assert_eq!((endless.cause, endless.instructions), (Cause::InstructionLimit, 1_000_003));

@@ -1,8 +1,8 @@
 //! Random code and damaged files: errors are fine, and panics and hangs are not.
 
-use flinders_oracle::{Check, Cpu, Error, Input, Machine, Program, Recording, Replay, Symbol, Value};
+use flinders_oracle::{Check, Cpu, Error, Input, Machine, Program, Recording, Replay, SymbolFile, Value};
 
-use crate::loading::{GHIDRA_TABLE, LINKER_MAP};
+use crate::symbols::{GHIDRA_TABLE, LINKER_MAP};
 use crate::{CODE, Outcome, Random, fixture, open};
 
 const LIMIT: u64 = 300;
@@ -116,7 +116,7 @@ fn stand_ins_take_any_arguments() -> Outcome {
 }
 
 /// Damages `sample` in many ways, and checks that `read` accepts it whole and refuses some of those.
-fn damage(sample: &[u8], rounds: usize, mut read: impl FnMut(&[u8]) -> bool) {
+pub(crate) fn damage(sample: &[u8], rounds: usize, mut read: impl FnMut(&[u8]) -> bool) {
     let (mut random, mut refused) = (Random::new(9), 0);
     assert!(read(sample));
     for _ in 0..rounds {
@@ -132,7 +132,7 @@ fn damage(sample: &[u8], rounds: usize, mut read: impl FnMut(&[u8]) -> bool) {
 }
 
 #[test]
-fn damaged_files_are_refused_or_read() -> Outcome {
+pub(crate) fn damaged_files_are_refused_or_read() -> Outcome {
     for name in ["game.elf", "overlays.elf", "game.exe"] {
         let run = |mut machine: Machine| {
             machine.set_instruction_limit(LIMIT);
@@ -143,8 +143,12 @@ fn damaged_files_are_refused_or_read() -> Outcome {
         });
     }
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    for sample in [LINKER_MAP, GHIDRA_TABLE, "/* a */ b = 0x10; // size:4\nc 80010000 f\n"] {
-        damage(sample.as_bytes(), 2000, |bytes| Symbol::parse(&text(bytes)).is_ok());
+    damage(&crate::loading::cpe(), 300, |bytes| Program::parse(bytes).is_ok());
+    let (lines, xml) =
+        ("/* a */ b = 0x10; // size:4\nc 80010000 f\n", "<PROGRAM><SYMBOL NAME='a' ADDRESS='0'/></PROGRAM>");
+    for sample in [LINKER_MAP, GHIDRA_TABLE, lines, xml].map(str::as_bytes).into_iter().chain([&*crate::symbols::sym()])
+    {
+        damage(sample, 2000, |bytes| SymbolFile::parse(bytes).is_ok());
     }
     damage(b"{a:i16[3][2],b:{c:f32}}=-1..1.5", 2000, |bytes| text(bytes).parse::<Input>().is_ok());
     let case = br#"{"cpu":"r3000","code":["8c410000"],"in":{"r2":"20000","mem":{"20000":"01020304"}},"out":{"r1":"1"},"mask":{"r1":"ff"}}"#;

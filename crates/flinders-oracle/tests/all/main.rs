@@ -3,13 +3,21 @@
 mod calling;
 mod classic;
 mod comparing;
+mod devices;
+mod discs;
+mod drawing;
 mod faults;
+mod games;
 mod hostile;
+mod kernel;
 mod loading;
+mod missing;
 mod morph;
+mod ports;
 mod processor;
 mod programs;
 mod stand_ins;
+mod symbols;
 mod vu0;
 
 use std::fmt::Debug;

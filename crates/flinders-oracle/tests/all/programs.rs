@@ -42,7 +42,8 @@ fn what_needs_another_processor_or_thread_stops_at_its_system_call() {
     let stopped = fault(machine.call("SifGetReg", 0));
     assert_eq!((stopped.cause, stopped.location.symbol), (Cause::IoProcessor, Some(("SifGetReg".into(), 4))));
     let (sleep_thread, syscall) = (0x2403_0032, 0xc);
-    assert_refused(running(Cpu::Ee, &[sleep_thread, syscall]).call(CODE, ()), "system call 50 (0x32) has no stand-in");
+    assert_refused(running(Cpu::Ee, &[sleep_thread, syscall]).call(CODE, ()), "nothing can end this wait");
+    assert_refused(running(Cpu::Ee, &[0x2403_0018, syscall]).call(CODE, ()), "system call 24 (0x18) has no stand-in");
 }
 
 #[test]

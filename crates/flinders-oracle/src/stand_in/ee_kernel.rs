@@ -1,15 +1,13 @@
-//! The PS2's system calls, as far as one thread with no interrupts can have them.
+//! The PS2's system calls, as far as a machine with no interrupts can have them.
 
 use super::{Body, Call, find};
 use crate::{Cause, Error};
 
 /// What the kernel keeps at the top of RAM for the main thread's stack.
 const MAIN_STACK: u32 = 0x2_0000;
-const MAIN_THREAD: u32 = 1;
 const AS_MUCH_AS_FITS: u32 = u32::MAX;
 const PRINT_STRING: u32 = 0x10;
 
-/// Any semaphore is taken to exist, since a dump's, or those of startup code that has not run, were never created here.
 const SAME_ID: Body = |call| call.words().map(|[id]| id);
 const ZERO: Body = |_| Ok(0);
 const ONE: Body = |_| Ok(1);
@@ -45,19 +43,6 @@ pub(super) fn system_call(number: i32) -> Result<(&'static str, Body), Cause> {
         0x7c => ("Deci2Call", deci2_call),
         0x7e => ("MachineType", ZERO),
         0x7f => ("GetMemorySize", |call| Ok(call.machine.core.memory.map.ram_end())),
-        // Startup code makes a helper thread, which only interrupts wake. No other thread ever runs.
-        0x20 => ("CreateThread", |_| Ok(MAIN_THREAD + 1)),
-        0x21 => ("DeleteThread", SAME_ID),
-        0x22 => ("StartThread", SAME_ID),
-        0x25 | 0x26 => ("TerminateThread", SAME_ID),
-        0x29 | 0x2a => ("ChangeThreadPriority", ZERO),
-        0x2b | 0x2c => ("RotateThreadReadyQueue", SAME_ID),
-        0x2f => ("GetThreadId", |_| Ok(MAIN_THREAD)),
-        0x40 => ("CreateSema", ONE),
-        0x41 | 0x49 => ("DeleteSema", SAME_ID),
-        0x42 | 0x43 => ("SignalSema", SAME_ID),
-        0x44 => ("WaitSema", SAME_ID),
-        0x45 | 0x46 => ("PollSema", SAME_ID),
         // Interrupts, the screen, caches and the TLB can be set up, to no effect.
         0x01 => ("ResetEE", ZERO),
         0x02 => ("SetGsCrt", ZERO),
