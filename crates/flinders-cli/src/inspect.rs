@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 use flinders::Texture;
-use flinders_assets::{Image, Model, Sheet, Source, TrackFile};
+use flinders_assets::{Image, Model, OutputFile, Sheet, Source, TrackFile};
 use serde_json::{Value, json};
 
 const EXAMPLES: &str = "Examples:
@@ -21,8 +21,8 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// A model (glTF, GLB, OBJ, TMD), a picture (PNG, JPEG, WebP, GIF, TGA, BMP, TIM), Aseprite's JSON, an effect,
-    /// a scene or a track (CSV, TOML, a model with lines, POD's BL3 or BL4)
+    /// A model (glTF, GLB, OBJ, TMD), a picture (PNG, JPEG, WebP, GIF, TGA, BMP, TIM), an Aseprite file or its JSON,
+    /// an effect, a scene or a track (CSV, TOML, a model with lines, POD's BL3 or BL4)
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -48,7 +48,7 @@ struct Report {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut report = read(&args)?;
-    report.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    crate::warn(&report.warnings);
     if let Some(output) = &args.output {
         write_pixels(output, &report, &args.file)?;
     }
@@ -72,10 +72,10 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn read(args: &Args) -> anyhow::Result<Report> {
-    let (path, extension) = (args.file.as_path(), flinders_text::extension(&args.file));
+    let (path, extension) = (args.file.as_path(), flinders_assets::extension(&args.file));
     ensure!(args.palette.is_none() || extension == "tim", "{}: --palette is only for a TIM", path.display());
     Ok(match extension.as_str() {
-        "json" => of_sheet(Sheet::load(path)?),
+        known if Sheet::EXTENSIONS.contains(&known) => of_sheet(Sheet::load(path)?),
         known if Model::EXTENSIONS.contains(&known) => track::of_model_or_track(args)?,
         _ if TrackFile::is_track(&Source::disk(), path) => track::of_track(args)?,
         "toml" => authored::of_effect_or_scene(path)?,
@@ -142,10 +142,11 @@ fn of_sheet(sheet: Sheet) -> Report {
 fn write_pixels(output: &Path, report: &Report, input: &Path) -> anyhow::Result<()> {
     let no_pixels = || format!("{}: -o is only for a picture, a sprite sheet or a track", input.display());
     let pixels = report.pixels.as_ref().with_context(no_pixels)?;
-    flinders_text::check_not_input(output, &report.files)?;
-    let extension = flinders_text::extension(output);
+    OutputFile::check_not_input(output, &report.files)?;
+    let extension = flinders_assets::extension(output);
     ensure!(matches!(extension.as_str(), "png" | ""), "{}: the picture is a PNG, so name it .png", output.display());
-    Ok(flinders_assets::write_png(output, pixels)?)
+    let png = flinders_assets::png_bytes([pixels.width(), pixels.height()], pixels.rgba())?;
+    Ok(crate::interrupt::commit([OutputFile::with_bytes(output, &png)?])?)
 }
 
 /// So that 0.1 prints as 0.1, and not as 0.10000000149011612.

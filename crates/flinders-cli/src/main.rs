@@ -1,10 +1,14 @@
 //! The `flinders` binary: arguments and printing.
 
+mod cut_options;
 mod effect;
 mod inspect;
+mod interrupt;
+mod model_options;
 mod morph;
 mod oracle;
 mod play;
+mod prebreak;
 mod race;
 mod replay;
 mod run;
@@ -33,6 +37,8 @@ struct Cli {
 enum Command {
     /// Break a model and watch it fly
     Shatter(Box<shatter::Args>),
+    /// Turn a folder of models into .glb files of their pieces, for other engines
+    Prebreak(Box<prebreak::Args>),
     /// Pose a model by its morph targets, or film their animation
     Morph(Box<morph::Args>),
     /// Race computer cars round a track, and put them back when they crash
@@ -64,6 +70,7 @@ enum Command {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Shatter(args) => shatter::run(*args),
+        Command::Prebreak(args) => prebreak::run(*args),
         Command::Morph(args) => morph::run(*args),
         Command::Race(args) => race::run(*args),
         Command::Effect(args) => effect::run(*args),
@@ -107,4 +114,8 @@ fn main() -> ExitCode {
             ExitCode::from(BAD_INPUT)
         }
     }
+}
+
+fn warn(warnings: impl IntoIterator<Item = impl std::fmt::Display>) {
+    warnings.into_iter().for_each(|warning| eprintln!("warning: {warning}"));
 }

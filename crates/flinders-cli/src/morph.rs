@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use flinders::{MorphDef, MorphRules, Morpher, ObjectDef, ObjectId, World, WorldDef};
-use flinders_assets::Model;
-use flinders_render::{Floor, Stage};
-use flinders_text::AtomicFile;
-use serde_json::{Value, json};
+use flinders::{MorphDef, MorphRules, Morpher, ObjectDef, World, WorldDef};
+use flinders_assets::{Model, OutputFile};
+use flinders_player::{Plan, Run};
+use flinders_render::Floor;
+use serde_json::json;
 
-use crate::simulate::{Options, Plan, Simulation};
+use crate::model_options::ModelOptions;
+use crate::simulate::{Options, Summary};
 
 const STEP_RATE: u32 = 60;
 /// The moments of an animation at which its extent is measured.
@@ -41,6 +42,8 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with_all = ["outputs", "trace"])]
     list: bool,
     #[command(flatten)]
+    reading: ModelOptions,
+    #[command(flatten)]
     options: Options,
 }
 
@@ -51,34 +54,34 @@ fn weight(text: &str) -> Result<f32> {
 
 pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     ensure!(args.options.dt.is_empty(), "--dt does not apply to morph: use --seconds");
-    let model = Model::load(&args.model)?;
-    model.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+    let model = args.reading.load(&args.model)?;
     let name = args.model.display().to_string();
     let morpher = model.morpher().context(name.clone())?.with_context(|| format!("{name}: it has no morph targets"))?;
     if args.list {
         return list(&morpher, args.options.json);
     }
     let def = args.def(&model, &morpher).context(name.clone())?;
-    let is_pose = |path: &PathBuf| flinders_text::extension(path) == "glb";
+    let is_pose = |path: &PathBuf| flinders_assets::extension(path) == "glb";
     let poses: Vec<_> = args.options.outputs.extract_if(.., |path| is_pose(path)).collect();
-    let mut stand = Stand::new(&morpher, &def).context(name.clone())?;
-    let files = poses.iter().map(|path| draft_pose(path, &model, &stand)).collect::<Result<Vec<_>>>()?;
+    crate::simulate::check_apart(poses.iter().chain(&args.options.trace))?;
+    let still = stand(&morpher, &def).context(name.clone())?;
+    let files = poses.iter().map(|path| draft_pose(path, &model, &still)).collect::<Result<Vec<_>>>()?;
 
     let (options, mut lines) = (&args.options, Vec::new());
     if !options.outputs.is_empty() || options.trace.is_some() || poses.is_empty() && !options.json {
         let (morpher, def) = args.playing(&model, morpher, def).context(name.clone())?;
-        stand = Stand::new(&morpher, &def).context(name)?;
-        options.run(&mut stand, args.plan(&model, &morpher, &def)?)?;
+        let mut run = Run::new(stand(&morpher, &def).context(name)?);
+        options.run(&mut run, args.plan(&model, &morpher, &def)?, |run| summarise(&run.simulation))?;
     } else if options.json {
-        let mut summary = stand.summary();
-        (summary["steps"], summary["hash"]) = (0.into(), format!("{:016x}", stand.hash()).into());
+        let mut summary = summarise(&still).fields;
+        (summary["steps"], summary["hash"]) = (0.into(), format!("{:016x}", still.hash()).into());
         lines.push(summary.to_string());
     }
-    for file in files {
+    for file in &files {
         let is_quiet = options.json || options.trace.as_deref() == Some(Path::new("-"));
         lines.extend((!is_quiet).then(|| format!("wrote {}", file.path().display())));
-        file.commit()?;
     }
+    crate::interrupt::commit(files)?;
     lines.iter().try_for_each(|line| writeln!(io::stdout(), "{line}"))?;
     Ok(ExitCode::SUCCESS)
 }
@@ -124,18 +127,17 @@ impl Args {
         let floor = Floor::new([min[0].midpoint(max[0]), min[1] - size / 200.0, min[2].midpoint(max[2])], size / 2.0);
         let stem = self.model.file_stem().unwrap_or_default().to_string_lossy();
         let seconds = f64::from(length - def.start).clamp(1.0 / f64::from(STEP_RATE), 60.0);
-        let (inputs, stage) = (model.files.clone(), Stage::default().floor(floor));
-        Ok(Plan { inputs, stage, subject: Some([min, max]), ..Plan::new(stem, seconds) })
+        let mut plan = Plan::new(stem, seconds);
+        (plan.inputs, plan.stage.floor, plan.subject) = (model.files.clone(), Some(floor), Some([min, max]));
+        Ok(plan)
     }
 }
 
-fn draft_pose(path: &Path, model: &Model, stand: &Stand) -> Result<AtomicFile> {
-    flinders_text::check_not_input(path, &model.files)?;
-    let name = || path.display().to_string();
-    let bytes = flinders_assets::mesh_to_glb(&stand.mesh(), model.offset).with_context(name)?;
-    let mut file = AtomicFile::create(path)?;
-    file.write_all(&bytes).with_context(name)?;
-    Ok(file)
+fn draft_pose(path: &Path, model: &Model, stand: &World) -> Result<OutputFile> {
+    OutputFile::check_not_input(path, &model.files)?;
+    let bytes =
+        flinders_assets::mesh_to_glb(&posed(stand), model.offset).with_context(|| path.display().to_string())?;
+    Ok(OutputFile::with_bytes(path, &bytes)?)
 }
 
 fn list(morpher: &Morpher, as_json: bool) -> Result<ExitCode> {
@@ -157,49 +159,20 @@ fn list(morpher: &Morpher, as_json: bool) -> Result<ExitCode> {
 }
 
 /// A world with only the model in it.
-struct Stand {
-    world: World,
-    object: ObjectId,
+fn stand(morpher: &Morpher, def: &MorphDef) -> Result<World> {
+    let reach = morpher.base().bounds().as_flattened().iter().fold(0f32, |reach, value| reach.max(value.abs()));
+    let mut world = World::new(&WorldDef::default().step_rate(STEP_RATE).units_per_metre(reach.max(1e-9)))?;
+    world.add_object(&ObjectDef::new(morpher.base()).morph(def.clone()))?;
+    Ok(world)
 }
 
-impl Stand {
-    fn new(morpher: &Morpher, def: &MorphDef) -> Result<Self> {
-        let reach = morpher.base().bounds().as_flattened().iter().fold(0f32, |reach, value| reach.max(value.abs()));
-        let mut world = World::new(&WorldDef::default().step_rate(STEP_RATE).units_per_metre(reach.max(1e-9)))?;
-        let object = world.add_object(&ObjectDef::new(morpher.base()).morph(def.clone()))?;
-        Ok(Self { world, object })
-    }
-
-    fn mesh(&self) -> flinders::Mesh {
-        let mut list = flinders::DrawList::default();
-        self.draw(&mut list);
-        list.meshes.swap_remove(0).mesh
-    }
+fn posed(stand: &World) -> flinders::Mesh {
+    let mut list = flinders::DrawList::default();
+    stand.draw(&mut list);
+    list.meshes.swap_remove(0).mesh
 }
 
-impl Simulation for Stand {
-    fn world(&self) -> &World {
-        &self.world
-    }
-
-    fn world_mut(&mut self) -> &mut World {
-        &mut self.world
-    }
-
-    fn step(&mut self, _ticks: Option<u32>) -> Result<f64> {
-        self.world.step();
-        Ok(1.0 / f64::from(STEP_RATE))
-    }
-
-    fn is_over(&self) -> bool {
-        self.world.is_still()
-    }
-
-    fn summary(&self) -> Value {
-        json!({ "weights": self.world.morph_weights(self.object) })
-    }
-
-    fn describe(&self) -> String {
-        format!("morphed for {:.2} seconds", self.world.steps() as f64 / f64::from(STEP_RATE))
-    }
+fn summarise(stand: &World) -> Summary {
+    let weights = stand.objects().next().and_then(|object| stand.morph_weights(object.id));
+    Summary { fields: json!({ "weights": weights }), words: format!("morphed for {:.2} seconds", stand.seconds()) }
 }

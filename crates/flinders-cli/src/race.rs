@@ -2,20 +2,16 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Context;
-use flinders::{DrawList, World};
-use flinders_render::{Camera, Overlay, Picture, Stage};
-use flinders_scene::{DemoRace, DemoRaceDef, built_in_track};
+use flinders::track::Race;
+use flinders_demo::{DemoRace, DemoRaceDef, built_in_track};
+use flinders_player::{ComputerRace, Plan, Run};
 use serde_json::{Value, json};
 
-use crate::simulate::{Options, Plan, Simulation};
+use crate::simulate::{Options, Summary};
 use crate::track_options::TrackOptions;
 
-/// Ticks of `--dt` in one step of the race.
-const TICKS_IN_STEP: u32 = 300 / DemoRace::STEP_RATE;
-const FILMED_SECONDS: f64 = 17.0;
 /// Of each car in the bare demo, which is there to show a crash.
 const DEMO_MISHAPS: u32 = 2;
 
@@ -57,7 +53,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         None => DemoRace::new(&built_in_track(), &def)?,
         Some(path) => {
             let file = args.track_options.read(path)?;
-            file.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+            crate::warn(&file.warnings);
             if let [first, rest @ ..] = &file.track.problems()[..] {
                 let more =
                     if rest.is_empty() { String::new() } else { format!(" (`inspect` lists {} more)", rest.len()) };
@@ -70,96 +66,43 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             DemoRace::new(&file.track, &def).with_context(|| path.display().to_string())?
         }
     };
-    let mut plan = Plan::new("race", demo.time_limit());
+    let mut plan = Plan::for_race("race", &demo);
     plan.inputs = inputs;
-    set_stage(&demo, &mut plan);
-    let mut running = Running { demo, ticks: 0 };
-    let code = args.options.run(&mut running, plan)?;
-    if !running.demo.is_over() && running.demo.race().seconds() + 1.0 >= running.demo.time_limit() {
+    let mut run = Run::new(ComputerRace::new(demo));
+    let code = args.options.run(&mut run, plan, |run| Summary {
+        fields: fields(&run.simulation.demo),
+        words: table(run.simulation.demo.race()),
+    })?;
+    let demo = run.simulation.demo;
+    if !demo.is_over() && demo.race().seconds() + 1.0 >= demo.time_limit() {
         eprintln!("warning: the race was stopped at its time limit, as some cars cannot get round this track");
     }
     Ok(code)
 }
 
-pub(crate) fn set_stage(demo: &DemoRace, plan: &mut Plan) {
-    (plan.stage, plan.scenery) = (Stage::for_race(demo), demo.scenery().to_vec());
-    // The camera moves, so every frame of a GIF is stored whole.
-    (plan.size, plan.fps, plan.filmed_seconds) = ([400, 250], 15.0, Some(FILMED_SECONDS));
+fn fields(demo: &DemoRace) -> Value {
+    let round = |value: f64| (value * 1000.0).round() / 1000.0;
+    let cars = demo.statuses().map(|car| {
+        json!({
+            "laps": car.laps,
+            "put_backs": car.put_backs,
+            "finished": car.finished.is_some(),
+            "position": car.position,
+            "time": car.finished.map(round),
+            "best_lap": car.best_lap.map(round),
+            "damage": round(car.damage.overall().into()),
+        })
+    });
+    json!({ "cars": cars.collect::<Value>() })
 }
 
-pub(crate) fn overlay(demo: &DemoRace) -> Overlay {
-    let display = demo.display();
-    Arc::new(move |picture: &mut Picture| picture.race_display(&display))
-}
-
-struct Running {
-    demo: DemoRace,
-    /// Left over from `--dt`.
-    ticks: u32,
-}
-
-impl Simulation for Running {
-    fn world(&self) -> &World {
-        self.demo.world()
+fn table(race: &Race) -> String {
+    let time = |seconds: Option<f64>| seconds.map_or("-".into(), |seconds| format!("{seconds:.2}"));
+    let mut table = "place  car  laps     time  best lap  put back  damage".to_owned();
+    for (index, car) in race.order().iter().filter_map(|&index| Some((index, race.status(index)?))) {
+        let (finished, best, damage) = (time(car.finished), time(car.best_lap), car.damage.overall() * 100.0);
+        let (position, laps, put_backs) = (car.position, car.laps, car.put_backs);
+        table += &format!("\n{position:5} {index:4} {laps:5} {finished:>8} {best:>9} {put_backs:9} {damage:6.0}%");
     }
-
-    fn world_mut(&mut self) -> &mut World {
-        self.demo.world_mut()
-    }
-
-    fn step(&mut self, ticks: Option<u32>) -> anyhow::Result<f64> {
-        let ticks = ticks.unwrap_or(TICKS_IN_STEP);
-        self.ticks += ticks;
-        while self.ticks >= TICKS_IN_STEP {
-            self.ticks -= TICKS_IN_STEP;
-            self.demo.step(None)?;
-        }
-        // The cars are outside the world. This makes its hash, and so a replay's, cover them.
-        let hash = self.demo.hash();
-        self.demo.world_mut().set_host_state(&hash.to_le_bytes());
-        Ok(f64::from(ticks) / 300.0)
-    }
-
-    fn is_over(&self) -> bool {
-        self.demo.is_over()
-    }
-
-    fn draw(&self, list: &mut DrawList) {
-        self.demo.draw(list);
-    }
-
-    fn camera(&self) -> Option<Camera> {
-        Some(self.demo.camera().into())
-    }
-
-    fn overlay(&self) -> Option<Overlay> {
-        Some(overlay(&self.demo))
-    }
-
-    fn summary(&self) -> Value {
-        let round = |value: f64| (value * 1000.0).round() / 1000.0;
-        let cars = self.demo.statuses().map(|car| {
-            json!({
-                "laps": car.laps,
-                "put_backs": car.put_backs,
-                "finished": car.finished.is_some(),
-                "position": car.position,
-                "time": car.finished.map(round),
-                "best_lap": car.best_lap.map(round),
-                "damage": round(car.damage.overall().into()),
-            })
-        });
-        json!({ "cars": cars.collect::<Value>() })
-    }
-
-    fn describe(&self) -> String {
-        let time = |seconds: Option<f64>| seconds.map_or("-".into(), |seconds| format!("{seconds:.2}"));
-        let (race, mut table) = (self.demo.race(), "place  car  laps     time  best lap  put back  damage".to_owned());
-        for (index, car) in race.order().iter().filter_map(|&index| Some((index, race.status(index)?))) {
-            let (finished, best, damage) = (time(car.finished), time(car.best_lap), car.damage.overall() * 100.0);
-            let (position, laps, put_backs) = (car.position, car.laps, car.put_backs);
-            table += &format!("\n{position:5} {index:4} {laps:5} {finished:>8} {best:>9} {put_backs:9} {damage:6.0}%");
-        }
-        table
-    }
+    table
 }

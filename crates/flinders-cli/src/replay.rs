@@ -4,14 +4,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use flinders::{DrawList, DrawMesh, Replay, ReplayPlayer, World};
+use flinders::{DrawContents, DrawList, DrawMesh, Replay, ReplayPlayer, World};
 use flinders_assets::Saved;
+use flinders_demo::DemoRace;
+use flinders_player::{ComputerRace, Plan, Run, Simulation};
 use flinders_render::{Camera, Floor, Overlay, Sky};
-use flinders_scene::DemoRace;
 use serde_json::{Value, json};
 
-use crate::race;
-use crate::simulate::{Options, Plan, Simulation, step_world};
+use crate::simulate::{Options, Summary};
 
 /// How long a saved world runs on, unless it is still before then.
 const LONGEST_SECONDS: f64 = 8.0;
@@ -45,24 +45,24 @@ pub(crate) struct Args {
     options: Options,
 }
 
-pub(crate) fn run(args: Args) -> Result<ExitCode> {
+pub(crate) fn run(mut args: Args) -> Result<ExitCode> {
     let name = args.file.display();
     ensure!(args.options.rules.is_none() && args.options.seed == 0, "{name} has its own rules and seed");
-    let mut plan = Plan::new("replay", LONGEST_SECONDS);
-    (plan.inputs, plan.has_default_output) = (vec![args.file.clone()], false);
+    args.options.has_no_default_output = true;
     match Saved::load(&args.file)? {
-        Saved::Replay(replay) => play(&replay, &args, plan),
+        Saved::Replay(replay) => play(&replay, &args),
         Saved::World(snapshot) => {
             ensure!(args.from.or(args.to).or(args.step).is_none(), "{name} is a saved world: only a replay can seek");
             let world = World::from(*snapshot);
-            set_stage(&world, &mut plan);
-            args.options.run(&mut Resumed(world), plan)
+            let mut plan = plan_for(&world);
+            (plan.inputs, plan.first_step) = (vec![args.file.clone()], world.steps());
+            args.options.run(&mut Run::new(world), plan, |run| summarise_world(&run.simulation))
         }
         _ => anyhow::bail!("{name}: it is not a saved world or a replay"),
     }
 }
 
-fn play(replay: &Replay, args: &Args, mut plan: Plan) -> Result<ExitCode> {
+fn play(replay: &Replay, args: &Args) -> Result<ExitCode> {
     let (name, (first, last)) = (args.file.display(), replay.steps().into_inner());
     ensure!(args.options.dt.is_empty(), "{name} has its own steps, so --dt cannot be given");
     let (from, to) = (args.step.or(args.from).unwrap_or(first), args.step.or(args.to).unwrap_or(last));
@@ -81,20 +81,21 @@ fn play(replay: &Replay, args: &Args, mut plan: Plan) -> Result<ExitCode> {
     let mut player = ReplayPlayer::new(replay);
     player.seek(from);
     let race = if args.options.outputs.is_empty() { None } else { DemoRace::spectator(player.world()) };
-    (plan.seconds, plan.filmed_seconds) = (f64::MAX, Some(FILMED_SECONDS));
-    match &race {
-        Some(demo) => race::set_stage(demo, &mut plan),
-        None => set_stage(player.world(), &mut plan),
-    }
-    let mut playback = Playback { player, race, from, to };
-    let code = args.options.run(&mut playback, plan)?;
-    let Some(step) = playback.player.first_mismatch() else { return Ok(code) };
+    let mut plan = race.as_ref().map_or_else(|| plan_for(player.world()), |demo| Plan::for_race("replay", demo));
+    plan.filmed_seconds.get_or_insert(FILMED_SECONDS);
+    (plan.inputs, plan.longest_seconds, plan.first_step) = (vec![args.file.clone()], f64::MAX, player.position());
+    let mut run = Run::new(Playback { player, race: race.map(ComputerRace::new), from, to });
+    let code = args
+        .options
+        .run(&mut run, plan, |run| Summary { fields: run.simulation.fields(), words: run.simulation.words() })?;
+    let Some(step) = run.simulation.player.first_mismatch() else { return Ok(code) };
     eprintln!("{name}: the world is not as it was recorded, from step {step}");
     Ok(ExitCode::FAILURE)
 }
 
 /// The file has no scenery but the colliders.
-fn set_stage(world: &World, plan: &mut Plan) {
+fn plan_for(world: &World) -> Plan {
+    let mut plan = Plan::new("replay", LONGEST_SECONDS);
     plan.stage.y_down = world.rules().is_classic();
     plan.bakes_scenery = false;
     for collider in world.colliders().filter(|collider| collider.object.is_none()) {
@@ -106,14 +107,25 @@ fn set_stage(world: &World, plan: &mut Plan) {
     if plan.stage.floor.is_none() && !plan.scenery.is_empty() {
         plan.stage.sky = Some(Sky::DAY);
     }
+    plan
+}
+
+fn summarise_world(world: &World) -> Summary {
+    let (step, flights, hash) = (world.steps(), world.flight_count(), world.hash());
+    Summary {
+        fields: json!({ "step": step, "flights": flights, "resting": world.resting_count() }),
+        words: format!("step {step}: {flights} flight{}, with hash {hash:016x}", if flights == 1 { "" } else { "s" }),
+    }
 }
 
 /// A floor at a height, with squares to suit what is over it.
 fn floor_under(world: &World, height: f32) -> Floor {
     let mut list = DrawList::default();
     world.draw(&mut list);
-    let corners = list.meshes.iter().flat_map(|draw| draw.mesh.bounds().map(|corner| draw.transform.apply(corner)));
-    let points: Vec<_> = corners.chain(list.sprites.iter().map(|sprite| sprite.position)).collect();
+    let DrawContents { meshes, sprites, decals, ribbons: _, lights: _ } = list.contents();
+    let corners = meshes.iter().flat_map(|draw| draw.mesh.bounds().map(|corner| draw.transform.apply(corner)));
+    let corners = corners.chain(decals.iter().map(|decal| decal.transform.translation));
+    let points: Vec<_> = corners.chain(sprites.iter().map(|sprite| sprite.position)).collect();
     let mean = |value: &dyn Fn(&[f32; 3]) -> f32| points.iter().map(value).sum::<f32>() / points.len().max(1) as f32;
     let [x, z] = [0, 2].map(|axis| mean(&|point| point[axis]));
     let spread = mean(&|point| (point[0] - x).abs().max((point[1] - height).abs()).max((point[2] - z).abs()));
@@ -130,7 +142,7 @@ fn floor_under(world: &World, height: f32) -> Floor {
 struct Playback {
     player: ReplayPlayer,
     /// Gives a race its cars and camera.
-    race: Option<DemoRace>,
+    race: Option<ComputerRace>,
     from: u64,
     to: u64,
 }
@@ -139,54 +151,8 @@ impl Playback {
     fn is_checked(&self) -> bool {
         self.player.replay().revision() == World::REVISION
     }
-}
 
-impl Simulation for Playback {
-    fn world(&self) -> &World {
-        self.player.world()
-    }
-
-    fn world_mut(&mut self) -> &mut World {
-        self.player.world_mut()
-    }
-
-    fn step(&mut self, _ticks: Option<u32>) -> Result<f64> {
-        let before = self.world().seconds();
-        self.player.step();
-        self.race.iter_mut().for_each(|demo| demo.spectate(self.player.world()));
-        // Where the recording jumps to another world, its clock does too.
-        let seconds = self.world().seconds() - before;
-        Ok(if (0.0..=10.0).contains(&seconds) { seconds } else { 1.0 / f64::from(self.world().step_rate()) })
-    }
-
-    fn is_over(&self) -> bool {
-        self.has_run_out()
-    }
-
-    fn has_run_out(&self) -> bool {
-        self.player.position() >= self.to
-    }
-
-    fn step_number(&self) -> Option<u64> {
-        Some(self.player.position())
-    }
-
-    fn draw(&self, list: &mut DrawList) {
-        match &self.race {
-            Some(demo) => demo.draw(list),
-            None => self.world().draw(list),
-        }
-    }
-
-    fn camera(&self) -> Option<Camera> {
-        self.race.as_ref().map(|demo| demo.camera().into())
-    }
-
-    fn overlay(&self) -> Option<Overlay> {
-        self.race.as_ref().map(race::overlay)
-    }
-
-    fn summary(&self) -> Value {
+    fn fields(&self) -> Value {
         let (replay, mismatch) = (self.player.replay(), self.player.first_mismatch());
         json!({
             "step": self.player.position(),
@@ -199,7 +165,7 @@ impl Simulation for Playback {
         })
     }
 
-    fn describe(&self) -> String {
+    fn words(&self) -> String {
         let (position, hash) = (self.player.position(), self.hash());
         let place = if position == self.from {
             format!("step {position}")
@@ -215,35 +181,40 @@ impl Simulation for Playback {
     }
 }
 
-struct Resumed(World);
-
-impl Simulation for Resumed {
+impl Simulation for Playback {
     fn world(&self) -> &World {
-        &self.0
+        self.player.world()
     }
 
     fn world_mut(&mut self) -> &mut World {
-        &mut self.0
+        self.player.world_mut()
     }
 
-    fn step(&mut self, ticks: Option<u32>) -> Result<f64> {
-        step_world(&mut self.0, ticks)
+    fn step(&mut self, _ticks: Option<u32>) -> Result<f64, flinders::Error> {
+        let before = self.world().seconds();
+        self.player.step();
+        self.race.iter_mut().for_each(|race| race.demo.spectate(self.player.world()));
+        // Where the recording jumps to another world, its clock does too.
+        let seconds = self.world().seconds() - before;
+        Ok(if (0.0..=10.0).contains(&seconds) { seconds } else { 1.0 / f64::from(self.world().step_rate()) })
     }
 
-    fn is_over(&self) -> bool {
-        self.0.is_still()
+    fn has_run_out(&self) -> bool {
+        self.player.position() >= self.to
     }
 
-    fn step_number(&self) -> Option<u64> {
-        Some(self.0.steps())
+    fn draw(&self, list: &mut DrawList) {
+        match &self.race {
+            Some(race) => race.draw(list),
+            None => self.world().draw(list),
+        }
     }
 
-    fn summary(&self) -> Value {
-        json!({ "step": self.0.steps(), "flights": self.0.flight_count(), "resting": self.0.resting_count() })
+    fn camera(&self) -> Option<Camera> {
+        self.race.as_ref()?.camera()
     }
 
-    fn describe(&self) -> String {
-        let (step, flights, hash) = (self.0.steps(), self.0.flight_count(), self.hash());
-        format!("step {step}: {flights} flight{}, with hash {hash:016x}", if flights == 1 { "" } else { "s" })
+    fn overlay(&self, camera: Option<Camera>) -> Option<Overlay> {
+        self.race.as_ref()?.overlay(camera)
     }
 }

@@ -20,6 +20,8 @@ pub(crate) struct TrackOptions {
     /// Which of a POD circuit's sets of paths to use
     #[arg(long, value_enum, default_value_t)]
     difficulty: Difficulty,
+    #[command(flatten)]
+    pub model: crate::model_options::ModelOptions,
 }
 
 impl TrackOptions {
@@ -33,6 +35,8 @@ impl TrackOptions {
             Difficulty::Medium => flinders_assets::Difficulty::Medium,
             Difficulty::Hard => flinders_assets::Difficulty::Hard,
         };
-        flinders_assets::CircuitDef::default().reverse(self.reverse).difficulty(difficulty)
+        let mut def = flinders_assets::CircuitDef::default().reverse(self.reverse).difficulty(difficulty);
+        def.up = self.model.up();
+        def
     }
 }

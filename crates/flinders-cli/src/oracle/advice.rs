@@ -1,12 +1,8 @@
 //! The option that would get a call past its fault.
 
-use flinders_oracle::{Access, Cause, Error};
+use flinders_oracle::{Cause, Error};
 
 use super::address_text;
-
-/// What code reaches through a `$gp` of 0.
-const BELOW_ZERO: u32 = 0xffff_8000;
-const BIOS_ROM: std::ops::Range<u32> = 0x1fc0_0000..0x2000_0000;
 
 fn for_cause(cause: Cause) -> Option<String> {
     let fix = |address| format!("--hardware {}=VALUE", address_text(address));
@@ -14,15 +10,15 @@ fn for_cause(cause: Cause) -> Option<String> {
         Cause::Hardware { address, .. } => {
             format!("{}, or --stub FUNCTION=nop for a function in the call stack", fix(address))
         }
-        Cause::BadAddress { address: BELOW_ZERO.., access: Access::Read | Access::Write } => {
-            "--reg gp=ADDRESS, if the instruction uses $gp".into()
+        Cause::NoGlobalPointer => "--reg gp=ADDRESS, or --symbols with a file that has either name".into(),
+        Cause::NoCode { address } => {
+            format!("--overlay NAME=FILE@ADDRESS, --load FILE@ADDRESS or --stub {}=nop", address_text(address))
         }
-        Cause::BadAddress { address, access: Access::Read }
-            if address >> 31 == 1 && BIOS_ROM.contains(&(address & 0x1fff_ffff)) =>
-        {
-            format!("{}: the BIOS's ROM is not there", fix(address))
+        Cause::EndlessWait(_) => "--stub FUNCTION=nop for a function in the call stack".into(),
+        Cause::Bios { table, number } => {
+            format!("--stub '{table}({number:02X}h)=NAME', where NAME is nop, fail or another in --help")
         }
-        Cause::IoProcessor | Cause::SystemCall { .. } | Cause::Bios { .. } | Cause::MicroMode => {
+        Cause::IoProcessor | Cause::SystemCall { .. } | Cause::MicroMode => {
             "--stub FUNCTION=NAME for a function in the call stack, where NAME is write, nop, fail or another in --help"
                 .into()
         }
@@ -31,11 +27,20 @@ fn for_cause(cause: Cause) -> Option<String> {
     })
 }
 
-/// Adds a last line to a fault's message, if an option would help.
-pub(super) fn add(error: anyhow::Error) -> anyhow::Error {
+fn with_advice(error: anyhow::Error, applies: impl Fn(Cause) -> bool) -> anyhow::Error {
     let Some(Error::Fault(fault)) = error.downcast_ref() else { return error };
-    match for_cause(fault.cause) {
+    match for_cause(fault.cause).filter(|_| applies(fault.cause)) {
         Some(advice) => anyhow::anyhow!("{fault}\ntry {advice}"),
         None => error,
     }
+}
+
+/// Adds a last line to a fault's message, if an option would help.
+pub(super) fn add(error: anyhow::Error) -> anyhow::Error {
+    with_advice(error, |_| true)
+}
+
+/// The same for `run`, which has fewer options.
+pub(super) fn add_for_game(error: anyhow::Error) -> anyhow::Error {
+    with_advice(error, |cause| matches!(cause, Cause::Hardware { .. } | Cause::Bios { .. } | Cause::EndlessWait(_)))
 }

@@ -1,20 +1,21 @@
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use flinders_oracle::{Layout, Machine, PeekTrace, Report, Scalar, Value};
-use flinders_text::AtomicFile;
+use flinders_assets::OutputFile;
+use flinders_oracle::{Machine, Report, Scalar, Value};
 use serde_json::json;
 
-use super::setup::{Setup, split, value};
+use super::peeks::{self, Peeked};
+use super::setup::{self, Setup, value};
+use super::sink::{Sink, is_standard_output, pass_on_output};
 use super::{Returns, address_text, advice, json_of, print};
 
 const EXAMPLES: &str = "Examples:
   flinders oracle call game.elf scale 4096 -3
   flinders oracle call SLUS_000.00 0x80012345 1.5 seed --symbols symbol_addrs.txt --json
   flinders oracle call test.elf 0x100200 --stub 0x1125b0=write --guest-output printed.txt
-  flinders oracle call demo.exe entry --hardware 0x1f801000..0x1f802000=0
+  flinders oracle call GAME.CUE 0x80100000 --overlay cave=GAME.CUE/CAVE.BIN@0x80100000
   flinders oracle call ram.bin tick --base 0x80000000 --cpu r3000 --symbols game.map \\
       --repeat 600 --peek 'player:{position:i32[3],life:i16}' --trace ticks.jsonl";
 const SHOWN: usize = 12;
@@ -22,7 +23,7 @@ const SHOWN: usize = 12;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// An ELF file, a PS-X EXE or, with --base, a raw dump
+    /// An ELF file, a PS-X EXE, a CPE, a disc or, with --base, a raw dump
     program: PathBuf,
     /// A symbol, a 0x address, or entry for where the program starts
     function: String,
@@ -32,7 +33,7 @@ pub(super) struct Args {
     /// The type of the result, such as u32, i64, f32 or void
     #[arg(long, value_name = "TYPE", default_value = "i32")]
     returns: Returns,
-    /// A symbol file from splat, GNU ld, Ghidra or nm
+    /// A symbol file from splat, GNU ld, Psy-Q, Ghidra or nm
     #[arg(long, value_name = "[OVERLAY=]FILE")]
     symbols: Vec<String>,
     /// The most instructions that a call may run
@@ -57,31 +58,6 @@ pub(super) struct Args {
     setup: Setup,
 }
 
-fn is_standard_output(path: Option<&Path>) -> bool {
-    path == Some(Path::new("-"))
-}
-
-/// A file that appears whole, or standard output.
-struct Sink(Option<AtomicFile>);
-
-impl Sink {
-    fn create(path: &Path, args: &Args) -> anyhow::Result<Self> {
-        if is_standard_output(Some(path)) {
-            anyhow::ensure!(!args.json, "--json needs standard output to itself: give a file in place of -");
-            return Ok(Self(None));
-        }
-        flinders_text::check_not_input(path, args.setup.files(&args.symbols).chain([args.program.clone()]))?;
-        Ok(Self(Some(AtomicFile::create(path)?)))
-    }
-
-    fn write(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
-        match &mut self.0 {
-            Some(file) => file.write_all(bytes).with_context(|| file.path().display().to_string()),
-            None => Ok(io::stdout().write_all(bytes)?),
-        }
-    }
-}
-
 pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     anyhow::ensure!(
         args.trace.is_none() || args.trace != args.guest_output,
@@ -91,13 +67,16 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     machine.set_instruction_limit(args.limit);
     let [mut trace, mut output] = [None, None];
     for (sink, path) in [(&mut trace, &args.trace), (&mut output, &args.guest_output)] {
-        *sink = path.as_deref().map(|path| Sink::create(path, &args)).transpose()?;
+        let Some(path) = path else { continue };
+        let inputs = setup::with_discs(args.setup.files(&args.symbols).chain([args.program.clone()]));
+        OutputFile::check_not_input(path, inputs)?;
+        *sink = Some(Sink::create(path, args.json)?);
     }
     let called = call(&args, &mut machine, trace.as_mut(), output.as_mut());
     // What was printed and traced before a fault helps to explain it.
     if called.as_ref().err().is_none_or(|error| matches!(error.downcast_ref(), Some(flinders_oracle::Error::Fault(_))))
     {
-        [trace, output].into_iter().flatten().filter_map(|sink| sink.0).try_for_each(AtomicFile::commit)?;
+        crate::interrupt::commit([trace, output].into_iter().flatten().filter_map(|sink| sink.0))?;
     }
     let (report, peeked) = called.map_err(advice::add).with_context(|| args.program.display().to_string())?;
     if args.json {
@@ -110,8 +89,6 @@ pub(super) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-type Peeked = serde_json::Map<String, serde_json::Value>;
-
 fn call(
     args: &Args,
     machine: &mut Machine,
@@ -119,23 +96,19 @@ fn call(
     mut output: Option<&mut Sink>,
 ) -> anyhow::Result<(Report, Peeked)> {
     let arguments: Vec<_> = args.arguments.iter().map(|text| argument(machine, text)).collect::<Result<_, _>>()?;
-    let (function, mut peeks, mut left) = (machine.address(&args.function)?, peeks(&args.peeks)?, args.repeat);
+    let (function, mut peeks, mut left) =
+        (machine.address(&args.function)?, peeks::trace_of(&args.peeks)?, args.repeat);
     loop {
         left -= 1;
         let called = match left {
             0 => machine.call_with_report(function, &arguments[..]).map(Some),
             _ => machine.call(function, &arguments[..]).map(|_| None),
         };
-        match &mut output {
-            Some(sink) => sink.write(&machine.take_output())?,
-            None => io::stderr().write_all(&machine.take_output())?,
-        }
+        pass_on_output(machine, output.as_deref_mut())?;
         let (report, line) = (called?, peeks.line(machine)?);
         trace.as_mut().map(|sink| sink.write(line.as_bytes())).transpose()?;
         if let Some(report) = report {
-            let mut peeked: Peeked = serde_json::from_str(&line)?;
-            peeked.retain(|name, _| name != "version" && name != "step");
-            return Ok((report, peeked));
+            return Ok((report, peeks::values_in(&line)?));
         }
     }
 }
@@ -145,15 +118,6 @@ fn argument(machine: &mut Machine, text: &str) -> anyhow::Result<Value> {
         Some(string) => Ok(machine.place_slice(&[string.as_bytes(), &[0]].concat())?.into()),
         None => value(machine, text),
     }
-}
-
-fn peeks(options: &[String]) -> anyhow::Result<PeekTrace> {
-    options.iter().try_fold(PeekTrace::default(), |trace, text| {
-        // A structure has colons of its own, so the type starts at the last one before any brace.
-        let (named, _) = split(text.split('{').next().unwrap_or(text), ':', "[NAME=]PLACE:TYPE")?;
-        let (name, place) = named.split_once('=').unwrap_or((named, named));
-        Ok(trace.value(name, place, text[named.len() + 1..].parse::<Layout>()?))
-    })
 }
 
 fn hex(bytes: &[u8]) -> String {

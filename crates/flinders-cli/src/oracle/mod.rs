@@ -2,9 +2,15 @@
 
 mod advice;
 mod call;
+mod check;
 mod diff;
+mod disc;
+mod peeks;
+mod pictures;
 mod replay;
+mod run;
 mod setup;
+mod sink;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,8 +27,14 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Run a PlayStation game frame by frame, and read its memory as it goes
+    Run(Box<run::Args>),
+    /// List or extract the files of a disc
+    Disc(disc::Args),
     /// Call one function of an executable or a memory dump
     Call(call::Args),
+    /// Check every function of a port against the original
+    Check(check::Args),
     /// Compare one function of two executables on generated inputs
     Diff(diff::Args),
     /// Hold the machines against instruction cases recorded on real consoles
@@ -31,7 +43,10 @@ enum Command {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     match args.command {
+        Command::Run(args) => run::run(*args),
+        Command::Disc(args) => disc::run(args),
         Command::Call(args) => call::run(args),
+        Command::Check(args) => check::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Replay(args) => replay::run(args),
     }
@@ -59,6 +74,15 @@ fn json_of(value: Value) -> serde_json::Value {
 
 fn address_text(address: u32) -> String {
     format!("{address:#010x}")
+}
+
+/// The first few, so that a file of odd lines does not bury the result.
+fn warn(warnings: &[String]) {
+    const SHOWN: usize = 5;
+    warnings.iter().take(SHOWN).for_each(|warning| eprintln!("warning: {warning}"));
+    if warnings.len() > SHOWN {
+        eprintln!("warning: and {} more like those", warnings.len() - SHOWN);
+    }
 }
 
 fn print(text: impl std::fmt::Display) -> io::Result<()> {

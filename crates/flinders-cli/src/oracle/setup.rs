@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use flinders_oracle::{Convention, Cpu, Machine, Program, Value};
+use flinders_oracle::{Convention, Cpu, Disc, Machine, Program, Value};
 
 const REGISTER_SIZE: u32 = 4;
 
@@ -28,6 +28,13 @@ pub(super) struct Setup {
     /// Set a register, such as gp=0x800a0000 or gte58=256
     #[arg(long = "reg", value_name = "NAME=VALUE")]
     registers: Vec<String>,
+    #[command(flatten)]
+    supplies: Supplies,
+}
+
+/// What takes the place of functions and registers.
+#[derive(clap::Args)]
+pub(super) struct Supplies {
     /// Put a built-in stand-in at an address or a symbol; NAME alone replaces the symbol of that name
     #[arg(long = "stub", value_name = "ADDRESS=NAME", long_help = stub_help())]
     stubs: Vec<String>,
@@ -73,12 +80,7 @@ impl Setup {
     /// `symbols` are files, or `OVERLAY=FILE`.
     pub(super) fn machine(&self, program: &Path, symbols: &[String]) -> anyhow::Result<Machine> {
         let mut machine = self.open(program)?;
-        for text in symbols {
-            match overlay_file(text) {
-                (Some(overlay), file) => machine.load_overlay_symbols(overlay, file)?,
-                (None, file) => machine.load_symbols(file)?,
-            }
-        }
+        load_symbols(&mut machine, symbols)?;
         self.load_files(&mut machine)?;
         self.set_state(&mut machine).with_context(|| program.display().to_string())?;
         Ok(machine)
@@ -120,6 +122,18 @@ impl Setup {
             let (name, number) = split(text, '=', "NAME=VALUE")?;
             machine.set_register(name, register_value(machine, number)?)?;
         }
+        self.supplies.apply(machine)
+    }
+
+    /// The files that it reads, so that no output overwrites one.
+    pub(super) fn files<'a>(&'a self, symbols: &'a [String]) -> impl Iterator<Item = PathBuf> + 'a {
+        let dumps = self.load.iter().filter_map(|text| Some(text.rsplit_once('@')?.0.into()));
+        dumps.chain(files_named(symbols, &self.overlay))
+    }
+}
+
+impl Supplies {
+    pub(super) fn apply(&self, machine: &mut Machine) -> anyhow::Result<()> {
         if self.stub_all && machine.bind_stand_ins()?.is_empty() {
             bail!("--stub-all found no symbol with the name of a stand-in");
         }
@@ -129,14 +143,34 @@ impl Setup {
         }
         self.hardware.iter().try_for_each(|text| fix_hardware(machine, text))
     }
+}
 
-    /// The files that it reads, so that no output overwrites one.
-    pub(super) fn files<'a>(&'a self, symbols: &'a [String]) -> impl Iterator<Item = PathBuf> + 'a {
-        let overlays = self.overlay.iter().filter_map(|text| Some(text.split_once('=')?.1));
-        let dumps =
-            self.load.iter().map(String::as_str).chain(overlays).filter_map(|text| Some(text.rsplit_once('@')?.0));
-        dumps.chain(symbols.iter().map(|text| overlay_file(text).1)).map(PathBuf::from)
+/// The files of `--symbols` and `--overlay`.
+pub(super) fn files_named<'a>(symbols: &'a [String], overlays: &'a [String]) -> impl Iterator<Item = PathBuf> + 'a {
+    let overlays = overlays.iter().filter_map(|text| Some(text.split_once('=')?.1.rsplit_once('@')?.0));
+    overlays.chain(symbols.iter().map(|text| overlay_file(text).1)).map(PathBuf::from)
+}
+
+/// Those files, and the images and tracks of any discs that they are or lie on.
+pub(super) fn with_discs(inputs: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let files = inputs.filter_map(|input| input.ancestors().find(|part| part.is_file()).map(PathBuf::from));
+    let with_tracks = |file: PathBuf| {
+        let tracks: Vec<_> = Disc::open(&file).iter().flat_map(Disc::sources).map(PathBuf::from).collect();
+        tracks.into_iter().chain([file])
+    };
+    files.flat_map(with_tracks).collect()
+}
+
+/// Each is a file, or `OVERLAY=FILE`.
+pub(super) fn load_symbols(machine: &mut Machine, symbols: &[String]) -> anyhow::Result<()> {
+    for text in symbols {
+        match overlay_file(text) {
+            (Some(overlay), file) => machine.load_overlay_symbols(overlay, file)?,
+            (None, file) => machine.load_symbols(file)?,
+        }
     }
+    super::warn(machine.symbol_warnings());
+    Ok(())
 }
 
 fn fix_hardware(machine: &mut Machine, text: &str) -> anyhow::Result<()> {

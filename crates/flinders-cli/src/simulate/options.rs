@@ -38,6 +38,9 @@ pub(crate) struct Options {
     /// [default: a GIF in this folder, unless --json or --trace is given]
     #[arg(short, long = "output", value_name = "FILE", help_heading = "Output")]
     pub outputs: Vec<PathBuf>,
+    /// Set by a command that makes no picture unless it is asked to.
+    #[arg(skip)]
+    pub has_no_default_output: bool,
     /// Write a line of JSON after each step; - is standard output
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub trace: Option<PathBuf>,
@@ -105,7 +108,7 @@ impl Options {
 
     /// Whether an output has this extension.
     pub(crate) fn writes(&self, extension: &str) -> bool {
-        self.outputs.iter().any(|path| flinders_text::extension(path) == extension)
+        self.outputs.iter().any(|path| flinders_assets::extension(path) == extension)
     }
 
     pub(super) fn look(&self) -> Look {
@@ -126,7 +129,7 @@ pub(crate) fn point(text: &str) -> Result<[f32; 3]> {
     numbers(text, "three numbers, such as 0,1.5,-2")
 }
 
-fn numbers<const N: usize>(text: &str, wanted: &str) -> Result<[f32; N]> {
+pub(crate) fn numbers<const N: usize>(text: &str, wanted: &str) -> Result<[f32; N]> {
     let parsed = text.split(',').map(|part| part.trim().parse().ok().filter(|number: &f32| number.is_finite()));
     let numbers = parsed.collect::<Option<Vec<f32>>>().and_then(|numbers| numbers.try_into().ok());
     numbers.ok_or_else(|| anyhow::anyhow!("expected {wanted}"))

@@ -1,21 +1,22 @@
 //! Which files a run makes, and making them.
 
-use std::io::Write;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use flinders::World;
-use flinders_assets::Saved;
-use flinders_render::Film;
-use flinders_text::AtomicFile;
 
+use flinders_assets::{OutputFile, Saved, Source};
+use flinders_player::{Plan, Recorder};
+use flinders_render::SheetWriter;
+
+use super::Options;
 use super::progress::Progress;
-use super::recorder::Recorder;
-use super::{Options, Plan};
 
 const SHEET_FRAME: [u32; 2] = [256, 256];
 /// A GIF's frames last at least two hundredths of a second.
 const MOST_GIF_FPS: f64 = 50.0;
+const LARGEST_SHEET_JSON: u64 = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Format {
@@ -35,7 +36,7 @@ pub(super) struct Output {
 
 impl Output {
     fn new(path: &Path) -> Result<Self> {
-        let format = match flinders_text::extension(path).as_str() {
+        let format = match flinders_assets::extension(path).as_str() {
             "gif" => Format::Gif,
             "apng" => Format::Apng,
             "png" => Format::Sheet,
@@ -52,20 +53,36 @@ impl Output {
         std::iter::once(self.path.clone()).chain(beside)
     }
 
+    /// Nobody named a sheet's JSON, so it may replace only an earlier one for the same sheet.
+    fn check_beside(&self) -> Result<()> {
+        let Some(json) = self.files().nth(1).filter(|json| json.symlink_metadata().is_ok()) else { return Ok(()) };
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        ensure!(
+            Source::disk().read_text(&json, LARGEST_SHEET_JSON).is_ok_and(|text| SheetWriter::describes(&text, &name)),
+            "{}: the sheet's JSON would replace this file, which Flinders did not write for {name}; move it, or \
+             give the sheet another name",
+            json.display()
+        );
+        Ok(())
+    }
+
     /// The bytes of each of its files.
     fn encode(&self, options: &Options, plan: &Plan, recorder: &mut Recorder, world: &World) -> Result<Vec<Vec<u8>>> {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy();
         let progress = Progress::new(format!("drawing {name}"));
         let report = |done: usize, of: usize| progress.report(done as f64 / of as f64);
-        let (size, mut bytes) = (options.size.unwrap_or(plan.size), Vec::new());
+        let (size, mut bytes) = (plan.size, Vec::new());
         match self.format {
-            Format::Gif => Film::write_gif(recorder.film_with_pauses(), &mut bytes, size, report)?,
-            Format::Apng => Film::write_apng(recorder.film_with_pauses(), &mut bytes, size, report)?,
-            Format::Glb => bytes = recorder.bake.to_glb()?,
+            Format::Gif => recorder.film_with_pauses().write_gif(&mut bytes, size, report)?,
+            Format::Apng => recorder.film_with_pauses().write_apng(&mut bytes, size, report)?,
+            Format::Glb => {
+                bytes = recorder.bake().to_glb()?;
+                crate::warn(recorder.bake().warnings().map(|warning| format!("{name}: {warning}")));
+            }
             Format::World => bytes = Saved::from(world.snapshot()).to_bytes()?,
             Format::Replay => bytes = Saved::from(world.replay().context("the run was not recorded")?).to_bytes()?,
             Format::Sheet => {
-                let sheet = recorder.film.sheet(options.size.unwrap_or(SHEET_FRAME), report)?;
+                let sheet = recorder.film().sheet(options.size.unwrap_or(SHEET_FRAME), report)?;
                 return Ok(vec![sheet.png()?, sheet.json(&name).into_bytes()]);
             }
         }
@@ -76,7 +93,7 @@ impl Output {
 /// The outputs asked for, once it is known that they can be written and would destroy no input.
 pub(super) fn choose(options: &Options, plan: &Plan) -> Result<Vec<Output>> {
     let mut outputs = options.outputs.iter().map(|path| Output::new(path)).collect::<Result<Vec<_>>>()?;
-    if outputs.is_empty() && plan.has_default_output && !options.json && options.trace.is_none() {
+    if outputs.is_empty() && !options.has_no_default_output && !options.json && options.trace.is_none() {
         outputs.push(Output { path: unused_name(&plan.name), format: Format::Gif });
     }
     outputs.sort_by_key(|output| output.format);
@@ -86,15 +103,23 @@ pub(super) fn choose(options: &Options, plan: &Plan) -> Result<Vec<Output>> {
             "a GIF shows at most 50 frames a second: lower --fps, or write an .apng"
         );
     }
-    let mut taken = Vec::new();
-    for path in outputs.iter().flat_map(Output::files).chain(options.trace_file().map(Path::to_owned)) {
-        flinders_text::check_not_input(&path, &plan.inputs)?;
-        AtomicFile::create(&path)?;
-        let place = resolved(&path);
-        ensure!(!taken.contains(&place), "{}: two outputs would be written to it", path.display());
-        taken.push(place);
+    let paths = Vec::from_iter(outputs.iter().flat_map(Output::files).chain(options.trace_file().map(Path::to_owned)));
+    for path in &paths {
+        OutputFile::check_not_input(path, &plan.inputs)?;
+        OutputFile::create(path)?;
     }
+    check_apart(&paths)?;
+    outputs.iter().try_for_each(Output::check_beside)?;
     Ok(outputs)
+}
+
+/// Refuses outputs of which one would replace another.
+pub(crate) fn check_apart<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let mut taken = BTreeSet::new();
+    for path in paths {
+        ensure!(taken.insert(resolved(path)), "{}: two outputs would be written to it", path.display());
+    }
+    Ok(())
 }
 
 /// Nobody asked for this name, so it must not replace a file.
@@ -122,18 +147,17 @@ pub(super) fn prepare(
     plan: &Plan,
     recorder: &mut Recorder,
     world: &World,
-) -> Result<Vec<AtomicFile>> {
-    // Nothing touches the disk until the slow part is over, so an interruption leaves nothing behind.
-    let mut contents = Vec::new();
+) -> Result<Vec<OutputFile>> {
+    let mut files = Vec::new();
     for output in outputs {
         let encoded =
             output.encode(options, plan, recorder, world).with_context(|| output.path.display().to_string())?;
-        contents.extend(output.files().zip(encoded));
+        // A name that was free when the job began may have been taken since.
+        output.check_beside()?;
+        let paths = if options.outputs.is_empty() { vec![unused_name(&plan.name)] } else { output.files().collect() };
+        for (path, bytes) in paths.iter().zip(encoded) {
+            files.push(OutputFile::with_bytes(path, &bytes)?);
+        }
     }
-    let draft = |(path, bytes): (PathBuf, Vec<u8>)| {
-        let mut file = AtomicFile::create(&path)?;
-        file.write_all(&bytes).and_then(|()| file.flush()).with_context(|| path.display().to_string())?;
-        Ok(file)
-    };
-    contents.into_iter().map(draft).collect()
+    Ok(files)
 }

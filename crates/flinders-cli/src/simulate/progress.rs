@@ -1,44 +1,41 @@
-use std::io::{IsTerminal, Write, stderr};
+use std::io::{Write, stderr};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-const BAR_WIDTH: usize = 24;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-/// Tells standard error how a job is going, if it takes long enough to wonder: as a bar on a
-/// terminal, else as an occasional line.
-pub(super) struct Progress {
-    label: String,
-    on_terminal: bool,
-    /// When the next report is due, and whether there has been one.
-    state: Mutex<(Instant, bool)>,
+const STEPS: u64 = 1000;
+/// A job that is over sooner says nothing.
+const PATIENCE: Duration = Duration::from_secs(1);
+const BETWEEN_LINES: Duration = Duration::from_secs(2);
+
+/// Tells standard error how a job is going: as a bar on a terminal, else as an occasional line.
+pub(crate) struct Progress {
+    bar: ProgressBar,
+    due: Mutex<Instant>,
 }
 
 impl Progress {
-    pub(super) fn new(label: impl Into<String>) -> Self {
-        let on_terminal = stderr().is_terminal();
-        let first = Instant::now() + Duration::from_millis(if on_terminal { 250 } else { 1000 });
-        Self { label: label.into(), on_terminal, state: Mutex::new((first, false)) }
+    pub(crate) fn new(label: impl Into<String>) -> Self {
+        let style = ProgressStyle::with_template("{msg} [{bar:24}] {percent:>3}%, {eta} left");
+        let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
+        let bar = ProgressBar::new(STEPS).with_style(style).with_message(label.into());
+        Self { bar: bar.with_finish(ProgressFinish::AndClear), due: Mutex::new(Instant::now() + PATIENCE) }
+    }
+
+    /// Prints a line without spoiling the bar.
+    pub(crate) fn say(&self, line: std::fmt::Arguments<'_>) {
+        let _ = self.bar.suspend(|| writeln!(stderr(), "{line}"));
     }
 
     /// `share` is from 0 to 1.
-    pub(super) fn report(&self, share: f64) {
-        let Some(mut state) = self.state.try_lock().ok().filter(|state| Instant::now() >= state.0) else { return };
-        let percent = (share.clamp(0.0, 1.0) * 100.0) as usize;
-        let (text, pause) = if self.on_terminal {
-            (format!("\r{} [{:<BAR_WIDTH$}] {percent:3}%", self.label, "=".repeat(percent * BAR_WIDTH / 100)), 80)
-        } else {
-            (format!("{}: {percent}%\n", self.label), 2000)
-        };
-        *state = (Instant::now() + Duration::from_millis(pause), true);
-        // The job matters more than the news of it.
-        let _ = stderr().write_all(text.as_bytes());
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if self.on_terminal && self.state.get_mut().is_ok_and(|state| state.1) {
-            let _ = write!(stderr(), "\r{:1$}\r", "", self.label.len() + BAR_WIDTH + 8);
+    pub(crate) fn report(&self, share: f64) {
+        let Some(mut due) = self.due.try_lock().ok().filter(|due| Instant::now() >= **due) else { return };
+        self.bar.set_position((share * STEPS as f64) as u64);
+        if self.bar.is_hidden() {
+            *due = Instant::now() + BETWEEN_LINES;
+            // The job matters more than the news of it.
+            let _ = writeln!(stderr(), "{}: {:.0}%", self.bar.message(), share.min(1.0) * 100.0);
         }
     }
 }

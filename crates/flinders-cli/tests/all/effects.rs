@@ -85,3 +85,28 @@ fn a_preview_ends_when_nothing_is_left_to_see_but_the_run_goes_on() {
     assert!((600..1000).contains(&shown_ms("")));
     assert_eq!(shown_ms(" --seconds 3"), 3000);
 }
+
+#[test]
+fn a_preview_gives_a_wall_and_a_swing_and_a_baked_file_says_what_it_lost() {
+    let count =
+        |line: &str, field: &str| serde_json::from_str::<Value>(&printed(line)).unwrap()[field].as_u64().unwrap();
+    assert_eq!(count("effect bullet-hole --json", "decals"), 2);
+    assert_eq!(count("effect bullet-hole --json --no-floor", "decals"), 0);
+    assert_eq!(count("effect slash --json", "ribbons"), 2);
+    write("lone.toml", "version = 1\n[[decal]]");
+    assert_eq!(count("effect lone.toml --json", "decals"), 1);
+    assert!(count("run flame --rules classic --seconds 0.5 --json", "most_flights") > 10);
+
+    let said = String::from_utf8(flinders("effect bullet-hole -o hole.glb").stderr).unwrap();
+    assert!(["colour", "crossed strips", "lights are left out"].iter().all(|words| said.contains(words)), "{said}");
+    let baked = String::from_utf8_lossy(&std::fs::read(Path::new(FOLDER).join("hole.glb")).unwrap()).into_owned();
+    assert!(baked.contains("decal.0") && baked.contains("ribbons.0"));
+}
+
+#[test]
+fn in_a_scene_an_effect_rides_as_many_pieces_as_it_is_told() {
+    let scene = "version = 1\n[[effect.streak.ribbon]]\n[[object]]\nshape = 'cuboid'\nfuse = 0.1\n";
+    write("riders.toml", &format!("{scene}effects = {{ effect = 'streak', on_pieces = 5, seconds = 0.5 }}"));
+    let summary: Value = serde_json::from_str(&printed("run riders.toml --seconds 1 --json")).unwrap();
+    assert_eq!(summary["ribbons"], 5);
+}

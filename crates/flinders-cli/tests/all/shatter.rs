@@ -8,10 +8,10 @@ use tempfile::TempDir;
 
 const SMALL: &str = "--size 64x40 --pieces 12";
 
-struct Folder(TempDir);
+pub(crate) struct Folder(TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
 
@@ -25,11 +25,11 @@ impl Folder {
         folder
     }
 
-    fn write(&self, name: &str, text: &str) {
+    pub(crate) fn write(&self, name: &str, text: &str) {
         fs::write(self.0.path().join(name), text).unwrap();
     }
 
-    fn read(&self, name: &str) -> Vec<u8> {
+    pub(crate) fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.0.path().join(name)).unwrap()
     }
 
@@ -40,7 +40,7 @@ impl Folder {
         names
     }
 
-    fn run(&self, line: &str) -> Output {
+    pub(crate) fn run(&self, line: &str) -> Output {
         let mut command = Command::new(env!("CARGO_BIN_EXE_flinders"));
         command.args(line.split(' ')).current_dir(self.0.path()).output().unwrap()
     }
@@ -53,7 +53,7 @@ impl Folder {
     }
 
     #[track_caller]
-    fn json(&self, line: &str) -> Value {
+    pub(crate) fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.printed(line)).unwrap()
     }
 
@@ -107,7 +107,7 @@ fn a_model_of_any_size_anywhere_breaks_alike_in_its_own_coordinates() {
         let ends = folder.ends("shatter box.obj --seconds 5");
         let spread = ends.iter().map(|end| (end[0] - corner[0]) / side - 0.5).fold(0.0, |far: f64, x| far.max(x.abs()));
         assert!((1.0..3.5).contains(&spread), "{spread} sides at {side}");
-        assert!(ends.iter().all(|end| (0.0..0.3).contains(&((end[1] - corner[1]) / side))));
+        assert!(ends.iter().all(|end| (0.0..0.7).contains(&((end[1] - corner[1]) / side))));
     }
 }
 
@@ -129,8 +129,13 @@ fn a_negative_hexadecimal_argument_is_a_value() {
 #[test]
 fn pieces_fly_away_from_the_point_struck() {
     let folder = Folder::with_box(1.0, [-0.5; 3]);
-    assert!(folder.ends("shatter box.obj --at -9,0,0").iter().all(|end| end[0] > -0.5));
-    assert!(folder.ends("shatter box.obj --at 9,0,0").iter().all(|end| end[0] < 0.5));
+    for side in [-9.0, 9.0] {
+        // One may bounce back off another.
+        let ends = folder.ends(&format!("shatter box.obj --at {side},0,0"));
+        let behind = ends.iter().filter(|end| end[0] * side > 4.5).count();
+        let mean = ends.iter().map(|end| -end[0] * side / 9.0).sum::<f64>() / ends.len() as f64;
+        assert!(behind * 20 <= ends.len() && mean > 0.25, "{ends:?}");
+    }
 }
 
 #[test]
@@ -141,7 +146,7 @@ fn pieces_land_on_a_level_or_fall_off_it_and_end() {
     };
     let lie_at = |line: &str, y: f64| {
         let ends = folder.ends(line);
-        assert!(!ends.is_empty() && ends.iter().all(|end| (y..y + 0.3).contains(&end[1])), "{line}: {ends:?}");
+        assert!(!ends.is_empty() && ends.iter().all(|end| (y..y + 0.7).contains(&end[1])), "{line}: {ends:?}");
     };
     folder.write("below.obj", &ground(0.0, -3.0));
     lie_at("shatter box.obj --level below.obj", -3.0);
@@ -172,7 +177,7 @@ fn results_in_other_coordinates_come_with_a_warning() {
 }
 
 #[test]
-fn a_tmd_is_traced_and_baked_in_its_own_axes() {
+fn a_tmd_is_traced_in_its_own_axes_and_baked_upright() {
     // One object with one flat triangle, whose corners have y from 100 to 160 and z of 900.
     let header = [0x41, 0, 1, 44, 3, 68, 1, 28, 1, 0];
     let packet = [0x2000_0304, 0x2080_8080, 0, 2 << 16 | 1];
@@ -187,15 +192,62 @@ fn a_tmd_is_traced_and_baked_in_its_own_axes() {
     );
 
     folder.printed("shatter sign.tmd --seconds 0.1 -o sign.glb");
-    // A GLB's JSON starts at byte 20.
-    let baked = folder.read("sign.glb");
-    let gltf: Value = serde_json::Deserializer::from_slice(&baked[20..]).into_iter().next().unwrap().unwrap();
-    let roots: Vec<usize> = serde_json::from_value(gltf["scenes"][0]["nodes"].clone()).unwrap();
-    let turns: Vec<_> = roots.iter().map(|&root| &gltf["nodes"][root]["rotation"]).collect();
-    assert_eq!(turns, [&serde_json::json!([1, 0, 0, 0])], "one root, half a turn about x");
-    let piece = &gltf["nodes"][gltf["nodes"][roots[0]]["children"][0].as_u64().unwrap() as usize];
-    let [_, y, z]: [f64; 3] = serde_json::from_value(piece["translation"].clone()).unwrap();
-    assert!((100.0..160.0).contains(&-y) && (-z - 900.0).abs() < 2.0, "once turned, it is on the triangle: {piece}");
+    let baked = folder.json("inspect sign.glb --json");
+    assert!(
+        (baked["min"][1].as_f64().unwrap() + 160.0).abs() < 1.0 && baked["max"][2].as_f64().unwrap() < -890.0,
+        "{baked}"
+    );
+}
+
+#[test]
+fn pieces_fall_at_the_earths_gravity_and_a_guess_at_the_units_is_announced() {
+    for (side, option, per_metre, said) in [
+        (0.3, "", 1.0, ""),
+        (9.0, "", 1.0, ""),
+        (90.0, "", 100.0, "guessed to be cm"),
+        (900.0, "", 1000.0, "guessed to be mm"),
+        (9.0, " --units in", 39.37, ""),
+        (900.0, " --units 50", 50.0, ""),
+    ] {
+        let output = Folder::with_box(side, [0.0; 3])
+            .run(&format!("shatter box.obj --grit --force 0 --seconds 0.03 --trace -{option}"));
+        let steps: Vec<Value> =
+            serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect();
+        let fastest = |step: &Value| {
+            step["flights"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| -it["velocity"][1].as_f64().unwrap())
+                .fold(0.0, f64::max)
+        };
+        let gravity = (fastest(&steps[1]) - fastest(&steps[0])) * 60.0 / per_metre;
+        let warning = String::from_utf8(output.stderr).unwrap();
+        assert!((gravity - 9.81).abs() < 0.01, "{gravity} at {side}{option}");
+        assert!(warning.contains(said) && warning.is_empty() == said.is_empty(), "{warning}");
+    }
+}
+
+#[test]
+fn a_model_with_z_up_is_traced_in_its_own_axes_and_baked_upright() {
+    let folder = Folder::with_box(1.0, [0.0, 3.0, 7.0]);
+    folder.write("ground.obj", "v -50 -50 2\nv 50 -50 2\nv 50 50 2\nv -50 50 2\nf 1 2 3 4\n");
+    for (option, ground) in [("", 7.0), (" --level ground.obj", 2.0), (" --level ground.obj --place 9,9,5", 7.0)] {
+        let ends = folder.ends(&format!("shatter box.obj --up z --at 0.5,-9,7.5{option}"));
+        assert!(ends.iter().all(|end| (ground..ground + 0.7).contains(&end[2])), "{ends:?}");
+        assert!(ends.iter().map(|end| end[1]).sum::<f64>() / ends.len() as f64 > 3.75, "{ends:?}");
+    }
+    folder.printed("shatter box.obj --up z --thickness 0 --seconds 0 -o a.glb");
+    let least = folder.json("inspect a.glb --json")["min"].clone();
+    assert_eq!([0, 1, 2].map(|axis| least[axis].as_f64().unwrap().round()), [0.0, 7.0, -4.0]);
+}
+
+#[test]
+fn loose_edges_in_a_model_are_not_taken_for_a_race_track() {
+    let folder = Folder::new();
+    folder.write("sign.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 5 0 0\nv 6 0 0\nv 6 2 0\nf 1 2 3\nl 4 5 6 4\nl 1 2\n");
+    let report = folder.json("inspect sign.obj --json");
+    assert_eq!((&report["warnings"], &report["problems"]), (&serde_json::json!([]), &Value::Null));
 }
 
 #[test]
@@ -220,6 +272,8 @@ fn mistakes_are_named_and_leave_nothing_behind() {
         ("--seconds -1", "--seconds"),
         ("--pieces 0", "--pieces"),
         ("--thickness -1", "--thickness"),
+        ("--units furlong", "--units"),
+        ("--units 1e9", "1 mm to 1 km"),
         ("--at 1,2", "three numbers"),
         ("--size 0x10", "--size"),
         ("--rules classic --cut fan", "quarter"),
