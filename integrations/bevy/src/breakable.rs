@@ -3,7 +3,7 @@ use std::collections::VecDeque;
 use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
-use flinders::{CutDef, EmitDef, Fracture, LaunchId, ShatterDef};
+use flinders::{ColliderId, CutDef, EmitDef, Fracture, LaunchId, ShatterDef, Substance};
 
 use crate::convert::{self, Problem};
 use crate::model::{Model, placement};
@@ -33,6 +33,11 @@ impl Breakable {
         Self::default().cut(CutDef::default().pieces(count))
     }
 
+    /// Breaks as a substance does.
+    pub fn made_of(substance: Substance) -> Self {
+        Self::default().cut(CutDef::default().made_of(substance))
+    }
+
     /// Sets [`cut`](#structfield.cut).
     #[must_use]
     pub fn cut(self, cut: CutDef) -> Self {
@@ -58,6 +63,10 @@ impl Breakable {
     }
 }
 
+/// Names what a part of a [`Breakable`] is made of, such as `glass`: this entity's mesh, and its descendants'.
+#[derive(Component, Clone, Debug)]
+pub struct MadeOf(pub String);
+
 /// Breaks a [`Breakable`] entity: `commands.trigger(Shatter::new(entity))`.
 ///
 /// One that has gone or is already [`Broken`] is left alone. One that cannot break, as when its
@@ -69,6 +78,8 @@ pub struct Shatter {
     pub entity: Entity,
     /// The point in the world that pieces fly away from. Default: its middle.
     pub struck: Option<Vec3>,
+    /// The direction of the blow. Default: through something flat from the side struck, and else none.
+    pub toward: Option<Vec3>,
     /// The entity's own velocity, which is added to every piece's. Default: zero.
     pub velocity: Vec3,
 }
@@ -76,13 +87,19 @@ pub struct Shatter {
 impl Shatter {
     /// Breaks an entity from its middle.
     pub fn new(entity: Entity) -> Self {
-        Self { entity, struck: None, velocity: Vec3::ZERO }
+        Self { entity, struck: None, toward: None, velocity: Vec3::ZERO }
     }
 
     /// Sets [`struck`](#structfield.struck).
     #[must_use]
     pub fn struck(self, point: Vec3) -> Self {
         Self { struck: Some(point), ..self }
+    }
+
+    /// Sets [`toward`](#structfield.toward).
+    #[must_use]
+    pub fn toward(self, direction: Vec3) -> Self {
+        Self { toward: Some(direction), ..self }
     }
 
     /// Sets [`velocity`](#structfield.velocity).
@@ -185,11 +202,15 @@ fn shatter(world: &mut World, event: &Shatter, breakable: &Breakable) -> Result<
     let mut def = breakable.shatter.clone().transform(convert::transform(placement));
     def.velocity = (Vec3::from(def.velocity) + event.velocity).into();
     def.struck = event.struck.map(Into::into).or(def.struck);
+    def.toward = event.toward.map(Into::into).or(def.toward);
     let effect =
         breakable.effect.as_ref().and_then(|handle| world.resource::<Assets<EffectAsset>>().get(handle)).cloned();
+    let colliders = own_colliders(world, event.entity);
 
     let mut simulation = world.resource_mut::<FlindersWorld>();
     let launch = simulation.shatter(&fracture, &def)?;
+    // It is refused only if the game has removed the collider itself, or the pool had no room.
+    colliders.into_iter().for_each(|collider| _ = simulation.pass_decals(collider, launch));
     simulation.breaks.insert(launch, (event.entity, model.wardrobe));
     if let Some(effect) = effect {
         let [least, greatest] = model.mesh.bounds().map(Vec3::from);
@@ -197,4 +218,11 @@ fn shatter(world: &mut World, event: &Shatter, breakable: &Breakable) -> Result<
         simulation.emit(&effect, &EmitDef::at(middle.to_array()).velocity(def.velocity).tag(def.tag))?;
     }
     Ok(launch)
+}
+
+/// Those of an entity and its descendants.
+fn own_colliders(world: &World, entity: Entity) -> Vec<ColliderId> {
+    let lineage = |part| std::iter::successors(Some(part), |&child| Some(world.get::<ChildOf>(child)?.parent()));
+    let colliders = world.resource::<FlindersWorld>().colliders.iter();
+    colliders.filter(|(_, placed)| lineage(placed.part).any(|above| above == entity)).map(|(&id, _)| id).collect()
 }

@@ -28,6 +28,8 @@ pub struct DebrisCollider {
     pub object: bool,
     /// Whether hits on it carry damage. Default: no.
     pub damageable: bool,
+    /// A bit for each of 32 layers that it is on. Default: 1.
+    pub collision_layers: u32,
 }
 
 /// The shape of a [`DebrisCollider`], in its entity's coordinates.
@@ -43,6 +45,8 @@ pub enum DebrisShape {
     Sphere(f32),
     /// A box whose edges are this long.
     Cuboid(Vec3),
+    /// An upright capsule, of this radius and this height in all. On a walking figure, it kicks debris aside.
+    Capsule(f32, f32),
 }
 
 impl Default for DebrisCollider {
@@ -54,7 +58,7 @@ impl Default for DebrisCollider {
 impl DebrisCollider {
     /// A plain part of the level.
     pub fn new(shape: DebrisShape) -> Self {
-        Self { shape, bounce: 1.0, friction: 1.0, object: false, damageable: false }
+        Self { shape, bounce: 1.0, friction: 1.0, object: false, damageable: false, collision_layers: 1 }
     }
 
     /// Sets [`bounce`](#structfield.bounce).
@@ -80,6 +84,12 @@ impl DebrisCollider {
     pub fn damageable(self, damageable: bool) -> Self {
         Self { damageable, ..self }
     }
+
+    /// Sets [`collision_layers`](#structfield.collision_layers).
+    #[must_use]
+    pub fn collision_layers(self, collision_layers: u32) -> Self {
+        Self { collision_layers, ..self }
+    }
 }
 
 /// One collider of the simulation, as its entities are or were.
@@ -99,10 +109,12 @@ impl Placed {
             (Some(mesh), _) => ColliderDef::mesh(mesh),
             (_, DebrisShape::Sphere(radius)) => ColliderDef::sphere(radius),
             (_, DebrisShape::Cuboid(size)) => ColliderDef::cuboid(size.to_array()),
+            (_, DebrisShape::Capsule(radius, height)) => ColliderDef::capsule(radius, height),
             _ => ColliderDef::floor(0.0),
         };
         let (Transform { translation, rotation, scale }, settings) = (self.transform, self.settings);
         let def = def.position(translation.to_array()).rotation(rotation.to_array()).scale(scale.to_array());
+        let def = def.collision_layers(settings.collision_layers);
         def.bounce(settings.bounce).friction(settings.friction).object(settings.object).damageable(settings.damageable)
     }
 

@@ -1,7 +1,7 @@
 use bevy::ecs::entity::EntityHashSet;
 use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
-use flinders::{Effect, EmitDef};
+use flinders::{Effect, EmitDef, Tuning};
 
 use crate::{EffectAsset, FlindersWorld, convert};
 
@@ -14,7 +14,8 @@ use crate::{EffectAsset, FlindersWorld, convert};
 pub struct Emitter {
     /// What it fires.
     pub effect: Handle<EffectAsset>,
-    /// How. The entity's transform takes the place of this one's. It is read when the effect starts.
+    /// How. The entity's transform takes the place of this one's. Its `tuning` and `target` can be changed
+    /// while the effect runs, and the rest is read when it starts.
     pub def: EmitDef,
     /// Whether the entity is despawned when the effect has nothing left in the air.
     pub despawn: bool,
@@ -44,6 +45,8 @@ pub(crate) struct Fired {
     pub entity: Entity,
     effect: Effect,
     transform: flinders::Transform,
+    tuning: Tuning,
+    target: Option<[f32; 3]>,
 }
 
 pub(crate) fn follow(
@@ -56,7 +59,8 @@ pub(crate) fn follow(
     let survey = |entity| {
         let (_, emitter) = emitters.get(entity).ok()?;
         let transform = convert::transform(transforms.compute_global_transform(entity).ok()?.affine());
-        Some((emitter, Fired { entity, effect: effects.get(&emitter.effect)?.0.clone(), transform }))
+        let (effect, EmitDef { tuning, target, .. }) = (effects.get(&emitter.effect)?.0.clone(), &emitter.def);
+        Some((emitter, Fired { entity, effect, transform, tuning: *tuning, target: *target }))
     };
     let (FlindersWorld { world, emitters: started, .. }, mut running) = (&mut *world, EntityHashSet::new());
     // Stopping or moving an effect that has thrown everything is refused, harmlessly.
@@ -67,6 +71,12 @@ pub(crate) fn follow(
         };
         if now.transform != fired.transform {
             world.move_emitter(launch, &now.transform).ok();
+        }
+        let tuned = (now.tuning != fired.tuning).then(|| world.tune_emitter(launch, &now.tuning));
+        let aimed = now.target.filter(|_| now.target != fired.target).map(|target| world.aim_emitter(launch, target));
+        let errors = [tuned, aimed].into_iter().filter_map(|result| result?.err());
+        for error in errors.filter(|error| !matches!(error, flinders::Error::StaleId(_))) {
+            warn_once!("the Emitter of {} is not changed: {error}", now.entity);
         }
         if emitter.despawn && !world.contains(launch) {
             commands.entity(now.entity).try_despawn();

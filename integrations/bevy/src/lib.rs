@@ -30,9 +30,9 @@ mod model;
 mod plugin;
 mod world;
 
-pub use breakable::{Breakable, Broken, Shatter};
+pub use breakable::{Breakable, Broken, MadeOf, Shatter};
 pub use collider::{DebrisCollider, DebrisShape};
-pub use draw::DebrisBatch;
+pub use draw::{DebrisBatch, EffectLight};
 pub use effect::EffectAsset;
 pub use emitter::Emitter;
 pub use flinders;
@@ -42,10 +42,15 @@ pub use world::FlindersWorld;
 
 /// What most games use.
 pub mod prelude {
-    pub use flinders::{Cut, CutDef, EmitDef, ShatterDef, WorldDef};
+    pub use flinders::{Cut, CutDef, EmitDef, ShatterDef, Substance, Tuning, WorldDef};
 
     pub use crate::{
         Breakable, Broken, DebrisCollider, DebrisHit, DebrisShape, EffectAsset, EffectSound, Emitter, FlindersPlugin,
-        FlindersSystems, FlindersWorld, Shatter,
+        FlindersSystems, FlindersWorld, MadeOf, Shatter,
     };
 }
+
+/// Compiles the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/bevy.md")]
+struct Manual;

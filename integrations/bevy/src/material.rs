@@ -19,7 +19,7 @@ pub(crate) struct Coat {
     put_on: fn(&mut EntityCommands, UntypedHandle),
 }
 
-/// The materials of something that broke. A simulated material's name is its index here.
+/// The materials of something that broke. A simulated material's tag is its index here, plus 1.
 pub(crate) type Wardrobe = Arc<[Option<Coat>]>;
 
 /// One for each type of material that pieces can keep.

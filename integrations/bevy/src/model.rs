@@ -6,9 +6,11 @@ use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
 use flinders::{MeshBuilder, Vertex};
 
-use crate::Broken;
 use crate::convert::{self, Problem, attribute};
 use crate::material::{Coat, CoatReaders, Wardrobe, sketch};
+use crate::{Broken, MadeOf};
+
+const NO_JOINT: u16 = u16::MAX;
 
 pub(crate) struct Model {
     /// In the root's coordinates.
@@ -29,10 +31,21 @@ pub(crate) fn placement(world: &World, entity: Entity) -> Result<Affine3A, Probl
 
 impl Model {
     pub(crate) fn of(world: &World, root: Entity) -> Result<Self, Problem> {
-        let mut gatherer = Gatherer { world, root, builder: default(), coats: Vec::new(), is_posed: false };
-        gatherer.visit(world.entity(root), Affine3A::IDENTITY)?;
+        let mut gatherer = Gatherer {
+            world,
+            root,
+            builder: default(),
+            coats: Vec::new(),
+            words: Vec::new(),
+            joints: Vec::new(),
+            is_posed: false,
+        };
+        gatherer.visit(world.entity(root), Affine3A::IDENTITY, None)?;
         if gatherer.coats.is_empty() {
             return Err(Problem::NotReady);
+        }
+        if gatherer.joints.iter().any(|&joint| joint != NO_JOINT) {
+            gatherer.builder.set_joints(gatherer.joints);
         }
         Ok(Self { mesh: gatherer.builder.build()?, wardrobe: gatherer.coats.into(), is_posed: gatherer.is_posed })
     }
@@ -43,25 +56,35 @@ struct Gatherer<'a> {
     root: Entity,
     builder: MeshBuilder,
     coats: Vec<Option<Coat>>,
+    /// What the faces in each coat are made of.
+    words: Vec<Option<String>>,
+    /// The one that each vertex follows most.
+    joints: Vec<u16>,
     is_posed: bool,
 }
 
 impl Gatherer<'_> {
-    fn visit(&mut self, entity: EntityRef, to_root: Affine3A) -> Result<(), Problem> {
+    fn visit(&mut self, entity: EntityRef, to_root: Affine3A, made_of: Option<&str>) -> Result<(), Problem> {
+        let made_of = entity.get::<MadeOf>().map(|word| &*word.0).or(made_of);
         if let Some(handle) = entity.get::<Mesh3d>() {
-            self.add(entity, self.world.resource::<Assets<Mesh>>().get(handle).ok_or(Problem::NotReady)?, to_root)?;
+            self.add(
+                entity,
+                self.world.resource::<Assets<Mesh>>().get(handle).ok_or(Problem::NotReady)?,
+                to_root,
+                made_of,
+            )?;
         }
         for &child in entity.get::<Children>().into_iter().flatten() {
             let child = self.world.entity(child);
             let is_shown = child.get::<Visibility>() != Some(&Visibility::Hidden) && !child.contains::<Broken>();
             if let Some(transform) = child.get::<Transform>().filter(|_| is_shown) {
-                self.visit(child, to_root * transform.compute_affine())?;
+                self.visit(child, to_root * transform.compute_affine(), made_of)?;
             }
         }
         Ok(())
     }
 
-    fn add(&mut self, entity: EntityRef, mesh: &Mesh, to_root: Affine3A) -> Result<(), Problem> {
+    fn add(&mut self, entity: EntityRef, mesh: &Mesh, to_root: Affine3A, made_of: Option<&str>) -> Result<(), Problem> {
         let (mut vertices, triangles) = (convert::vertices(mesh)?, convert::triangles(mesh)?);
         if triangles.is_empty() {
             return Ok(());
@@ -72,8 +95,9 @@ impl Gatherer<'_> {
         } else {
             let normals = to_root.matrix3.inverse().transpose();
             vertices.iter_mut().for_each(|vertex| place(vertex, to_root, normals));
+            self.joints.extend(vertices.iter().map(|_| NO_JOINT));
         }
-        let material = self.material(entity);
+        let material = self.material(entity, made_of);
         let indices: Vec<_> = vertices.into_iter().map(|vertex| self.builder.add_vertex(vertex)).collect();
         let is_mirrored = to_root.matrix3.determinant() < 0.0;
         for [a, b, c] in triangles {
@@ -83,13 +107,17 @@ impl Gatherer<'_> {
         Ok(())
     }
 
-    fn material(&mut self, entity: EntityRef) -> u32 {
+    fn material(&mut self, entity: EntityRef, made_of: Option<&str>) -> u32 {
         let coat = self.world.resource::<CoatReaders>().0.iter().find_map(|read| read(entity));
         let id = coat.as_ref().map(Coat::id);
-        if let Some(index) = self.coats.iter().position(|other| other.as_ref().map(Coat::id) == id) {
+        let is_same =
+            |&index: &usize| self.coats[index].as_ref().map(Coat::id) == id && self.words[index].as_deref() == made_of;
+        if let Some(index) = (0..self.coats.len()).find(is_same) {
             return index as u32;
         }
-        let material = sketch(self.world, coat.as_ref()).name(self.coats.len().to_string());
+        let mut material = sketch(self.world, coat.as_ref()).tag(self.coats.len() as u64 + 1);
+        material.made_of = made_of.map(String::from);
+        self.words.push(material.made_of.clone());
         self.coats.push(coat);
         self.builder.add_material(material)
     }
@@ -135,6 +163,8 @@ impl Gatherer<'_> {
                 .zip(weights)
                 .filter_map(|(&index, &weight)| Some(*joints.get(usize::from(index))? * weight));
             let blended = Affine3A::from_mat4(pulls.sum());
+            let most = (0..4).max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0);
+            self.joints.push(indices[most]);
             place(vertex, blended, blended.matrix3.inverse().transpose());
         }
         Ok(())

@@ -23,7 +23,7 @@ fn pyramid() -> Result<Mesh> {
     let mut builder = MeshBuilder::default();
     builder.add_material(Material::default());
     let texture = Texture::new(2, 1, vec![10, 20, 30, 255, 200, 100, 50, 255])?;
-    builder.add_material(Material::default().name("tag 77").texture(texture));
+    builder.add_material(Material::default().tag(77).texture(texture));
     for [u, v] in [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]] {
         builder.add_vertex(Vertex::at([2.0 * u - 1.0, 0.0, 2.0 * v - 1.0]).uv([u, v]));
     }

@@ -27,6 +27,9 @@
 // The triangles of `mesh`, solid from both sides.
 #define FLN_SHAPE_MESH 3
 
+// An upright capsule of `radius`, and of `height` in all. Moved each step, it kicks debris aside.
+#define FLN_SHAPE_CAPSULE 4
+
 // The result was too small, and is zero.
 #define FLN_EE_UNDERFLOW 1
 
@@ -78,6 +81,12 @@
 // A fragment was picked up.
 #define FLN_EVENT_COLLECTED 6
 
+// An object has gone, and `launch` is its break.
+#define FLN_EVENT_EXPLODED 7
+
+// A structure has lost pieces, so its shape has changed.
+#define FLN_EVENT_LOOSENED 8
+
 // What is in front (F) replaces what is behind (B).
 #define FLN_BLEND_OPAQUE 0
 
@@ -126,7 +135,7 @@
 // You asked.
 #define FLN_PUT_BACK_ASKED 3
 
-// Whichever cut looks best for the model.
+// Solid pieces, or with no thickness whichever surface cut looks best.
 #define FLN_CUT_AUTO 0
 
 // Each face in four, until the parts are small enough.
@@ -137,6 +146,9 @@
 
 // Irregular patches, smaller near the point struck.
 #define FLN_CUT_CHUNKS 3
+
+// Closed pieces that fill whatever encloses a volume, and chunks of any sheets.
+#define FLN_CUT_SOLID 4
 
 // Pieces bounce off every collider.
 #define FLN_MEETS_EVERYTHING 0
@@ -164,6 +176,49 @@
 
 // `FLN_OK`, or one of the `FLN_ERROR_` codes. Later versions may add codes.
 typedef int32_t FlnStatus;
+
+// An effect, ready to fire in any world.
+typedef struct FlnEffect {
+  uint64_t id;
+} FlnEffect;
+
+// A launch under classic rules, in the game's own numbers. docs/reference/classic.md describes them.
+typedef struct FlnClassicLaunchDef {
+  uint32_t size;
+  uint32_t flags;
+  int32_t position[3];
+  // In 4096ths. Default: up.
+  int32_t direction[3];
+  int32_t speed;
+  int32_t half_size[2];
+  int32_t radius;
+  int32_t growth;
+  int32_t delay_ms;
+  int32_t life_ms;
+  int32_t bounce;
+  int32_t spin;
+  int32_t spin_axis[3];
+  // Default: 0xc0800000.
+  uint32_t face_word;
+  uint32_t damage;
+  // Default: 255.
+  uint8_t colour[3];
+  // An effect whose first classic layer has the sprite, the sequence or the model that the flags' kind needs.
+  struct FlnEffect art;
+  // Default: none.
+  struct FlnEffect on_hit;
+  // Default: none.
+  struct FlnEffect on_end;
+  uint64_t tag;
+} FlnClassicLaunchDef;
+
+// Everything that flies, and all that it meets.
+typedef struct FlnWorld {
+  uint64_t id;
+} FlnWorld;
+
+// One shard, sprite or small model of a world. Never 0.
+typedef uint64_t FlnFlightId;
 
 // A point, a direction or a size.
 typedef struct FlnVec3 {
@@ -209,12 +264,11 @@ typedef struct FlnColliderDef {
   bool damageable;
   // Comes back in hits.
   uint64_t tag;
+  // Default: 2.
+  float height;
+  // A bit for each of 32 layers that it is on. Default: 1.
+  uint32_t collision_layers;
 } FlnColliderDef;
-
-// Everything that flies, and all that it meets.
-typedef struct FlnWorld {
-  uint64_t id;
-} FlnWorld;
 
 // A collider of a world. Never 0.
 typedef uint64_t FlnColliderId;
@@ -231,6 +285,50 @@ typedef struct FlnEeResult {
 typedef struct FlnGte {
   uint64_t opaque[48];
 } FlnGte;
+
+// A range from which each piece picks its own number.
+typedef struct FlnSpan {
+  float least;
+  float greatest;
+} FlnSpan;
+
+// What throws and spins the debris near a point, asleep or not, and hits structures. Lengths are in metres.
+typedef struct FlnBlastDef {
+  uint32_t size;
+  // Default: 4.
+  struct FlnSpan radius;
+  // What it gives to something light at its centre. Below 0 it pulls. Default: 7 to 10.
+  struct FlnSpan speed;
+  // The share of the radius that is left is raised to this power. Default: 1.
+  struct FlnSpan falloff;
+  // How far each throw is turned upwards; 1 is by 45 degrees. Default: 0.6.
+  struct FlnSpan lift;
+  // Degrees a second. Default: 300 to 900.
+  struct FlnSpan spin;
+  // A piece of eight times these kilograms is thrown half as fast. Default: 10.
+  struct FlnSpan light_mass;
+  // What it does to a structure at its centre, in kPa. Default: 3,000.
+  struct FlnSpan strength;
+  // The layers whose pieces it throws, and whose colliders give shelter. Default: all.
+  uint32_t collision_mask;
+  // Whether colliders shelter what is behind them. Default: yes.
+  bool sheltered;
+} FlnBlastDef;
+
+// One break or one firing of an effect, with all the flights that it throws. Never 0.
+typedef uint64_t FlnLaunchId;
+
+// Factors, from 0 to 1000, by which a game changes an effect while it runs. It never grows.
+typedef struct FlnTuning {
+  // Multiplies how many flights are thrown from now on.
+  float rate;
+  // Multiplies the speed of those thrown from now on, and all that the effect's own forces do.
+  float speed;
+  // Multiplies the size of all its flights, ribbons and lights, and that of new decals.
+  float size;
+  // Multiplies their sRGB colour and alpha.
+  float colour[4];
+} FlnTuning;
 
 // Any affine map, as the columns of its matrix. It may scale unevenly, and mirror.
 typedef struct FlnTransform {
@@ -262,18 +360,20 @@ typedef struct FlnEmitDef {
   uint64_t key;
   // Comes back in events.
   uint64_t tag;
+  // A flight or a piece that it rides on until that ends, in place of the transform. Default: 0, for none.
+  FlnFlightId rides;
+  // Default: `fln_tuning()`.
+  struct FlnTuning tuning;
+  // If `has_target`, the point at which its beams end.
+  struct FlnVec3 target;
+  bool has_target;
 } FlnEmitDef;
 
-// An effect, ready to fire in any world.
-typedef struct FlnEffect {
-  uint64_t id;
-} FlnEffect;
+// An object of a world. Never 0.
+typedef uint64_t FlnObjectId;
 
-// One break or one firing of an effect, with all the flights that it throws. Never 0.
-typedef uint64_t FlnLaunchId;
-
-// One shard, sprite or small model of a world. Never 0.
-typedef uint64_t FlnFlightId;
+// A robot of a world. Never 0.
+typedef uint64_t FlnRobotId;
 
 // Something that happened. Fields that its kind does not use are 0.
 typedef struct FlnEvent {
@@ -308,6 +408,14 @@ typedef struct FlnEvent {
   uint32_t refused;
   // How many it ended to make room.
   uint32_t retired;
+  // What exploded, or lost pieces.
+  FlnObjectId object;
+  // What collected the fragment.
+  FlnRobotId robot;
+  // How many pieces came loose.
+  uint32_t loosened;
+  // The share of the structure that still stands.
+  float standing;
 } FlnEvent;
 
 // What sprites face and are sorted for. The axes are right-handed.
@@ -358,7 +466,7 @@ typedef struct FlnBatch {
   // The vertices that those indices point into.
   uint32_t first_vertex;
   uint32_t vertex_count;
-  // The tag of your material. It is 0 for sprites, for the insides of pieces and for models from files.
+  // The tag of your material. It is 0 for effects, for the insides of pieces and for models from files.
   uint64_t tag;
   // A hash of the texture, under which to keep your copy of it, or 0 if there is none.
   uint64_t texture_key;
@@ -378,7 +486,49 @@ typedef struct FlnBatch {
   bool double_sided;
   bool unlit;
   bool pixelated;
+  // As `texture_key`, `rgba`, `width` and `height`, for a picture that multiplies `glow`.
+  uint64_t glow_key;
+  const uint8_t *glow_rgba;
+  uint32_t glow_width;
+  uint32_t glow_height;
+  // sRGB light that a model from a file gives off, to add after lighting. The last byte is 0.
+  uint8_t glow[4];
+  // Whether it is of decals, which should cast no shadow. They need no depth bias.
+  bool is_decals;
 } FlnBatch;
+
+// A point light that an effect gives, to add to your own.
+typedef struct FlnLight {
+  FlnFlightId flight;
+  // The tag of its launch.
+  uint64_t tag;
+  struct FlnVec3 position;
+  // sRGB, which may be above 1.
+  float colour[3];
+  // At 1, what faces it from nearby is about as bright as in sunlight.
+  float intensity;
+  // The distance at which it has died away.
+  float range;
+} FlnLight;
+
+// A mesh cut ahead of time, so that breaking it is a copy.
+typedef struct FlnFracture {
+  uint64_t id;
+} FlnFracture;
+
+// A triangle of a mesh, anticlockwise from its front.
+typedef struct FlnTriangle {
+  struct FlnVec3 positions[3];
+  // Zero where it is shaded flat.
+  struct FlnVec3 normals[3];
+  float uvs[3][2];
+  // sRGB and alpha.
+  uint8_t colours[3][4];
+  // An index among the mesh's materials. A fracture has its source's, and then those of the inside.
+  uint32_t material;
+  // That material's tag.
+  uint64_t tag;
+} FlnTriangle;
 
 // How some faces look. A tag is enough if you have materials of your own: the colour and the pixels then only
 // colour the insides of pieces.
@@ -401,6 +551,8 @@ typedef struct FlnMaterialDef {
   bool double_sided;
   bool unlit;
   bool pixelated;
+  // What its faces are made of, such as "glass" or "hollow wood". Default: null, for what the cut says.
+  const char *made_of;
 } FlnMaterialDef;
 
 // A mesh as plain arrays, which may be interleaved. Faces are anticlockwise from the front.
@@ -475,6 +627,169 @@ typedef struct FlnClassicTarget {
   float scale;
   float weight;
 } FlnClassicTarget;
+
+// How a break throws its pieces. Points and velocities are in your units; spans in metres, seconds and degrees.
+typedef struct FlnShatterDef {
+  uint32_t size;
+  // Where the model is. Default: as it was made.
+  struct FlnTransform transform;
+  // The object's own velocity, which every piece takes on.
+  struct FlnVec3 velocity;
+  // The point that pieces fly away from, if `has_struck`. Default: the middle of the model.
+  struct FlnVec3 struck;
+  // Their speed away from it. Default: 1 to 2.6.
+  struct FlnSpan speed;
+  // Added upwards. Default: 1.5 to 3.6.
+  struct FlnSpan lift;
+  // Added along each axis. Default: -0.4 to 0.4.
+  struct FlnSpan scatter;
+  // Degrees a second. Default: 120 to 620.
+  struct FlnSpan spin;
+  // Multiplies the world's. Default: 1.
+  struct FlnSpan gravity;
+  // The speed falls by a factor of e this many times a second. Default: 0.
+  struct FlnSpan drag;
+  // Default: 0.3, which stands for a substance's own.
+  struct FlnSpan bounce;
+  // Default: 0.6, which does too.
+  struct FlnSpan friction;
+  // Seconds until a piece has shrunk away. Default: 0, for never.
+  struct FlnSpan life;
+  // One of `FLN_MEETS_`. Default: everything.
+  uint32_t meets;
+  // The speed under classic rules, which use none of the spans. Default: 100.
+  int32_t classic_speed;
+  bool has_struck;
+  bool has_key;
+  // Whether the pieces are fragments to be collected.
+  bool collectable;
+  // Whether each piece's end is an event.
+  bool reports_ends;
+  // If `has_key`, breaks of one model with the same key fly alike.
+  uint64_t key;
+  // Comes back in events.
+  uint64_t tag;
+  // The direction of the blow. Default: zero, for through a flat model from the side struck, and else none.
+  struct FlnVec3 toward;
+  // A bit for each of 32 layers that the pieces are on. Default: 1.
+  uint32_t collision_layers;
+  // The layers whose colliders and pieces they meet. Default: all.
+  uint32_t collision_mask;
+  // A piece that hits a collider this fast breaks again. Default: -1, for never.
+  float rebreak_speed;
+  // A piece that is less than this across is never broken again. Default: 0.2.
+  float least_size;
+  // A slower hit does not fire `on_hit`. Default: 2.
+  float on_hit_speed;
+  // Fired where a piece hits a collider. Default: none.
+  struct FlnEffect on_hit;
+  // Whether the pieces fly as points, which is far cheaper but makes no heaps.
+  bool grit;
+} FlnShatterDef;
+
+// What holds a structure up.
+typedef struct FlnStructureDef {
+  uint32_t size;
+  // Multiplies the strength of its substances. Default: 1.
+  float sturdiness;
+  // The layers that what stands is on. Default: 1.
+  uint32_t collision_layers;
+  uint32_t anchor_count;
+  // Two corners for each anchor: a box in the model's coordinates, which holds the pieces that reach into it.
+  const struct FlnVec3 *anchors;
+  // Whether the pieces that touch the level, or lie on another object, are anchored. Default: yes.
+  bool grounded;
+  // Whether the pieces at the very point of a hit break into smaller ones. Default: yes.
+  bool chips;
+} FlnStructureDef;
+
+// A model that stands in the world, is drawn with it, and may break.
+typedef struct FlnObjectDef {
+  uint32_t size;
+  struct FlnTransform transform;
+  // Seconds until it explodes by itself. Default: -1, for never.
+  float fuse;
+  // Its pieces, if it can break.
+  struct FlnFracture fracture;
+  // Its model, if it has no fracture.
+  struct FlnMesh mesh;
+  // How its pieces fly, but for the transform and the tag. Default: null, for the defaults.
+  const struct FlnShatterDef *shatter;
+  // Has it lose only what is hit, and gives it a collider. Default: null, so it breaks all at once.
+  const struct FlnStructureDef *structure;
+  // Fired from its middle when it explodes. Default: none.
+  struct FlnEffect effect;
+  // Removed when the object goes. Default: 0, for none.
+  FlnColliderId collider;
+  // Comes back in events.
+  uint64_t tag;
+} FlnObjectDef;
+
+// An object as it is now.
+typedef struct FlnObject {
+  FlnObjectId id;
+  // The one that goes with it, or 0.
+  FlnColliderId collider;
+  uint64_t tag;
+  struct FlnTransform transform;
+  // Seconds until it explodes by itself, or -1.
+  float fuse;
+} FlnObject;
+
+// A piece of a fracture, in its mesh's units and axes.
+typedef struct FlnPiece {
+  double volume;
+  // In kilograms.
+  double mass;
+  // The tensor about its centre, row after row.
+  double inertia[9];
+  // Its centre of mass.
+  struct FlnVec3 centre;
+  // Whether it is closed round part of the model's volume, and not part of its surface.
+  bool is_solid;
+  // Its own, among those of `fln_mesh_create_pieces`.
+  uint32_t first_triangle;
+  uint32_t triangle_count;
+} FlnPiece;
+
+// A piece that another touches.
+typedef struct FlnNeighbour {
+  // The area that they share.
+  double area;
+  uint32_t piece;
+} FlnNeighbour;
+
+// What a query looks for.
+typedef struct FlnQueryDef {
+  uint32_t size;
+  // Which colliders: one of `FLN_MEETS_`. Default: all.
+  uint32_t colliders;
+  // The layers whose colliders and pieces it finds. Default: all.
+  uint32_t collision_mask;
+  // Whether it finds pieces too. Default: yes.
+  bool pieces;
+} FlnQueryDef;
+
+// A collider or a piece. The other is 0.
+typedef struct FlnFound {
+  FlnColliderId collider;
+  FlnFlightId piece;
+} FlnFound;
+
+// Where a ray first meets something. If it meets nothing, all is 0.
+typedef struct FlnRayHit {
+  struct FlnFound found;
+  // The tag of the collider or the break.
+  uint64_t tag;
+  struct FlnVec3 position;
+  // Of unit length, on the ray's side.
+  struct FlnVec3 normal;
+  float distance;
+  // As in an event; for a piece, a face of its fracture's mesh.
+  uint32_t face;
+  // The index of that face's material.
+  uint32_t surface;
+} FlnRayHit;
 
 // Who races, and by what rules. Cars are numbered from 0. Lengths are in metres.
 typedef struct FlnRaceDef {
@@ -583,6 +898,57 @@ typedef struct FlnCarStatus {
   bool wrong_way;
 } FlnCarStatus;
 
+// A recorded run.
+typedef struct FlnReplay {
+  uint64_t id;
+} FlnReplay;
+
+// What a replay holds.
+typedef struct FlnReplayInfo {
+  uint64_t first_step;
+  uint64_t last_step;
+  // If `has_mismatch`, the earliest step played so far at which the world was not as it was recorded.
+  uint64_t first_mismatch;
+  bool has_mismatch;
+} FlnReplayInfo;
+
+// A robot that goes for the nearest fragment at rest. But for its position and mesh, it is in metres, seconds and degrees.
+typedef struct FlnRobotDef {
+  uint32_t size;
+  // It drops from here to the ground.
+  struct FlnVec3 position;
+  // Default: 2.
+  float speed;
+  // Default: 360.
+  float turn_rate;
+  // How far it stays from walls. Default: 0.25.
+  float radius;
+  // How near it must be to pick a fragment up. Default: 0.45.
+  float reach;
+  // The highest step that it takes. Default: 0.15.
+  float climb;
+  // How far away it notices fragments. Default: 100.
+  float range;
+  // It gives up on a fragment after getting no nearer for this long. Default: 3.
+  float patience;
+  // What it looks like, standing on y = 0 and facing +z. Default: none, so you draw it.
+  struct FlnMesh mesh;
+  uint64_t tag;
+} FlnRobotDef;
+
+// A robot as it is now.
+typedef struct FlnRobot {
+  FlnRobotId id;
+  // The fragment that it is going for, or 0.
+  FlnFlightId target;
+  uint64_t tag;
+  // It faces its +z.
+  struct FlnTransform transform;
+  uint32_t collected;
+  // How many of the fragments that are still there it has given up on.
+  uint32_t given_up;
+} FlnRobot;
+
 // How to cut a mesh, in its own coordinates.
 typedef struct FlnCutDef {
   uint32_t size;
@@ -592,75 +958,53 @@ typedef struct FlnCutDef {
   uint32_t pieces;
   // The longest edge that quartering leaves. Default: 0, to suit the model.
   float edge;
-  // The depth of each piece's back and rims; 0 for none. Default: -1, to suit the model.
+  // The wall of a solid, which it makes hollow, and the depth of a sheet; 0 cuts only the surface. Default: -1, to suit the model.
   float thickness;
-  // Whether backs and rims are of the sRGB colour `inside`. Default: no, they take after the surface.
+  // Whether the inside is of the sRGB colour `inside`. Default: no, it takes after the surface.
   bool has_inside;
   uint8_t inside[3];
-  // Whether chunks are smaller near `struck`. Default: no.
+  // Whether pieces are smaller near `struck`. Default: no.
   bool has_struck;
   struct FlnVec3 struck;
   uint64_t seed;
+  // A substance, such as "stone" or "hollow wood", or the path of a substance file. Default: null, for what the materials say.
+  const char *made_of;
+  // If it is not 0, the inside is a plain white material with this tag, for one of your own.
+  uint64_t inside_tag;
+  // The most triangles. Default: 0, for no limit.
+  uint32_t triangles;
+  // For masses and a substance's lengths. Default: 1.
+  float units_per_metre;
+  // If the normal is not zero, the one crack is the plane through this point.
+  struct FlnVec3 slice_point;
+  struct FlnVec3 slice_normal;
 } FlnCutDef;
-
-// A range from which each piece picks its own number.
-typedef struct FlnSpan {
-  float least;
-  float greatest;
-} FlnSpan;
-
-// How a break throws its pieces. Points and velocities are in your units; spans in metres, seconds and degrees.
-typedef struct FlnShatterDef {
-  uint32_t size;
-  // Where the model is. Default: as it was made.
-  struct FlnTransform transform;
-  // The object's own velocity, which every piece takes on.
-  struct FlnVec3 velocity;
-  // The point that pieces fly away from, if `has_struck`. Default: the middle of the model.
-  struct FlnVec3 struck;
-  // Their speed away from it. Default: 1 to 2.6.
-  struct FlnSpan speed;
-  // Added upwards. Default: 1.5 to 3.6.
-  struct FlnSpan lift;
-  // Added along each axis. Default: -0.4 to 0.4.
-  struct FlnSpan scatter;
-  // Degrees a second. Default: 120 to 620.
-  struct FlnSpan spin;
-  // Multiplies the world's. Default: 1.
-  struct FlnSpan gravity;
-  // The speed falls by a factor of e this many times a second. Default: 0.
-  struct FlnSpan drag;
-  // Default: 0.3.
-  struct FlnSpan bounce;
-  // Default: 0.6.
-  struct FlnSpan friction;
-  // Seconds until a piece has shrunk away. Default: 0, for never.
-  struct FlnSpan life;
-  // One of `FLN_MEETS_`. Default: everything.
-  uint32_t meets;
-  // The speed under classic rules, which use none of the spans. Default: 100.
-  int32_t classic_speed;
-  bool has_struck;
-  bool has_key;
-  // Whether the pieces are fragments to be collected.
-  bool collectable;
-  // Whether each piece's end is an event.
-  bool reports_ends;
-  // If `has_key`, breaks of one model with the same key fly alike.
-  uint64_t key;
-  // Comes back in events.
-  uint64_t tag;
-} FlnShatterDef;
-
-// A mesh cut ahead of time, so that breaking it is a copy.
-typedef struct FlnFracture {
-  uint64_t id;
-} FlnFracture;
 
 // A world's state at one moment.
 typedef struct FlnSnapshot {
   uint64_t id;
 } FlnSnapshot;
+
+// How hard a hit is.
+typedef struct FlnBlowDef {
+  uint32_t size;
+  // The radius of the hole that it can make, in metres. Default: 0.4.
+  struct FlnSpan reach;
+  // In kPa. It frees a piece whose substance is no stronger, and weaker ones add up. Default: 12,000.
+  struct FlnSpan strength;
+  // How fast it throws what it frees, in metres a second. Default: 2.5 to 5.
+  struct FlnSpan speed;
+} FlnBlowDef;
+
+// What stands of a structure.
+typedef struct FlnRemains {
+  // Changes when its shape does. Compare it after a restore.
+  uint64_t key;
+  // How many pieces stand.
+  uint32_t count;
+  // Their share of its volume, from 0 to 1.
+  float share;
+} FlnRemains;
 
 // A point of a path.
 typedef struct FlnPathPointDef {
@@ -761,6 +1105,10 @@ typedef struct FlnWorldDef {
   uint32_t most_chained;
   // Chooses every random stream. Default: 0.
   uint64_t seed;
+  // The most decals at once. The oldest fade and go. Default: 1,024.
+  uint32_t most_decals;
+  // The most ribbons at once. The oldest go. Default: 4,096.
+  uint32_t most_ribbons;
 } FlnWorldDef;
 
 // A world as it is now.
@@ -773,6 +1121,8 @@ typedef struct FlnWorldInfo {
   uint32_t collected_count;
   // Whether nothing will change until the next command.
   bool is_still;
+  uint64_t decal_count;
+  uint64_t ribbon_count;
 } FlnWorldInfo;
 
 // A flight as it is now.
@@ -789,6 +1139,12 @@ typedef struct FlnFlight {
   bool is_resting;
   bool is_shard;
   bool is_collectable;
+  // In kilograms; 0 unless it is a piece of a break.
+  double mass;
+  // Since its launch.
+  struct FlnQuat rotation;
+  // About this axis, by its length in radians a second.
+  struct FlnVec3 spin;
 } FlnFlight;
 
 // It worked.
@@ -819,6 +1175,12 @@ typedef struct FlnFlight {
 extern "C" {
 #endif // __cplusplus
 
+// See `fln_classic_launch_def()`.
+FlnStatus fln_classic_launch_def_init(struct FlnClassicLaunchDef *def, size_t size);
+
+// Launches one flight. The world must have classic rules, and a free record.
+FlnStatus fln_world_launch_classic(struct FlnWorld world, const struct FlnClassicLaunchDef *def, FlnFlightId *flight);
+
 // See `fln_collider_def()`.
 FlnStatus fln_collider_def_init(struct FlnColliderDef *def, size_t size);
 
@@ -830,6 +1192,9 @@ FlnStatus fln_world_move_collider(struct FlnWorld world,
                                   FlnColliderId collider,
                                   struct FlnVec3 position,
                                   struct FlnQuat rotation);
+
+// Gives a collider another shape and place at once. What it then holds is pushed out.
+FlnStatus fln_world_reshape_collider(struct FlnWorld world, FlnColliderId collider, const struct FlnColliderDef *def);
 
 // Removes a collider. What lay on it wakes and falls.
 FlnStatus fln_world_remove_collider(struct FlnWorld world, FlnColliderId collider);
@@ -891,6 +1256,30 @@ FlnStatus fln_gte_execute(struct FlnGte *gte, uint32_t word);
 // `rand()` of the library that one of `FLN_RAND_` names. `state` starts as the seed.
 FlnStatus fln_rand(uint32_t library, uint64_t *state, int32_t *value);
 
+// See `fln_blast_def()`.
+FlnStatus fln_blast_def_init(struct FlnBlastDef *def, size_t size);
+
+// Sets off a blast. It shows nothing: an effect does that.
+FlnStatus fln_world_blast(struct FlnWorld world, struct FlnVec3 position, const struct FlnBlastDef *def);
+
+// Pushes one piece, by kilograms times your units a second. A null `point` stands for its centre.
+FlnStatus fln_world_apply_impulse(struct FlnWorld world,
+                                  FlnFlightId piece,
+                                  struct FlnVec3 impulse,
+                                  const struct FlnVec3 *point);
+
+// Breaks a piece into a few smaller ones, which part from `struck`, or from its middle if that is null.
+FlnStatus fln_world_break_piece(struct FlnWorld world,
+                                FlnFlightId piece,
+                                const struct FlnVec3 *struck,
+                                FlnLaunchId *launch);
+
+// Has a launch shrink away over some seconds.
+FlnStatus fln_world_fade(struct FlnWorld world, FlnLaunchId launch, float seconds);
+
+// The tuning that changes nothing.
+struct FlnTuning fln_tuning(void);
+
 // See `fln_emit_def()`.
 FlnStatus fln_emit_def_init(struct FlnEmitDef *def, size_t size);
 
@@ -909,14 +1298,27 @@ FlnStatus fln_world_emit(struct FlnWorld world,
                          const struct FlnEmitDef *def,
                          FlnLaunchId *launch);
 
-// Moves an effect that is still throwing, so that it follows a bone or a car.
+// Moves an effect that is still throwing, or has flights in local space, so that it follows a bone or a car.
 FlnStatus fln_world_move_emitter(struct FlnWorld world, FlnLaunchId launch, const struct FlnTransform *transform);
+
+// Changes the rate, speed, size and colour of an effect of which anything is left.
+FlnStatus fln_world_tune_emitter(struct FlnWorld world, FlnLaunchId launch, const struct FlnTuning *tuning);
+
+// Moves the point at which an effect's beams end.
+FlnStatus fln_world_aim_emitter(struct FlnWorld world, FlnLaunchId launch, struct FlnVec3 target);
+
+// Has the pieces of a break take along the decals of the collider that stood for the model. Call it between
+// `fln_world_shatter` and `fln_world_remove_collider`.
+FlnStatus fln_world_pass_decals(struct FlnWorld world, FlnColliderId collider, FlnLaunchId launch);
 
 // Stops an effect that is still throwing. What it has thrown flies on.
 FlnStatus fln_world_stop(struct FlnWorld world, FlnLaunchId launch);
 
 // Whether an effect has more to throw. One that has ended has not.
 FlnStatus fln_world_is_emitting(struct FlnWorld world, FlnLaunchId launch, bool *emitting);
+
+// Whether an effect can still be moved: it has more to throw, or flights that go by where it is.
+FlnStatus fln_world_is_following(struct FlnWorld world, FlnLaunchId launch, bool *following);
 
 // Writes up to `capacity` events of `size` bytes each: those of the last step and the commands before it.
 // `count` gets how many there are in all.
@@ -945,6 +1347,20 @@ FlnStatus fln_frame_build(struct FlnFrame frame,
 
 // One draw call of the last build. Make them in order: solids come first. `size` is `sizeof *batch`.
 FlnStatus fln_frame_batch(struct FlnFrame frame, uint32_t index, struct FlnBatch *batch, size_t size);
+
+// Writes up to `capacity` of a frame's lights, of `size` bytes each. `count` gets how many there are in all.
+FlnStatus fln_frame_lights(struct FlnFrame frame, struct FlnLight *lights, size_t size, size_t capacity, size_t *count);
+
+// Makes a mesh of all a fracture's pieces in their places. `FlnPiece` says which triangles are whose.
+FlnStatus fln_mesh_create_pieces(struct FlnFracture fracture, struct FlnMesh *mesh);
+
+// Writes up to `capacity` triangles of `size` bytes each, from number `first`. `count` gets how many there are from there on.
+FlnStatus fln_mesh_triangles(struct FlnMesh mesh,
+                             uint32_t first,
+                             struct FlnTriangle *triangles,
+                             size_t size,
+                             size_t capacity,
+                             size_t *count);
 
 // See `fln_material_def()`.
 FlnStatus fln_material_def_init(struct FlnMaterialDef *def, size_t size);
@@ -1018,6 +1434,69 @@ FlnStatus fln_blend_classic(const int16_t *base,
                             int16_t *out,
                             size_t vertex_count);
 
+// See `fln_object_def()`.
+FlnStatus fln_object_def_init(struct FlnObjectDef *def, size_t size);
+
+// Adds an object.
+FlnStatus fln_world_add_object(struct FlnWorld world, const struct FlnObjectDef *def, FlnObjectId *object);
+
+// Puts an object somewhere else.
+FlnStatus fln_world_move_object(struct FlnWorld world, FlnObjectId object, struct FlnTransform transform);
+
+// Takes an object away unbroken.
+FlnStatus fln_world_remove_object(struct FlnWorld world, FlnObjectId object);
+
+// Breaks all of an object. Its pieces fly away from `struck`, or from its middle if that is null.
+FlnStatus fln_world_explode(struct FlnWorld world,
+                            FlnObjectId object,
+                            const struct FlnVec3 *struck,
+                            FlnLaunchId *launch);
+
+// Writes up to `capacity` objects of `size` bytes each. `count` gets how many there are in all.
+FlnStatus fln_world_objects(struct FlnWorld world,
+                            struct FlnObject *objects,
+                            size_t size,
+                            size_t capacity,
+                            size_t *count);
+
+// One of the pieces. `size` is `sizeof(FlnPiece)`.
+FlnStatus fln_fracture_piece(struct FlnFracture fracture, uint32_t index, struct FlnPiece *piece, size_t size);
+
+// The points of a piece's convex hull about its centre, or of the nearest hull to it that fits. `capacity` is at least 4.
+FlnStatus fln_fracture_hull(struct FlnFracture fracture,
+                            uint32_t index,
+                            struct FlnVec3 *points,
+                            size_t capacity,
+                            size_t *count);
+
+// Writes up to `capacity` of the pieces that one touches, and gives how many there are. `size` is `sizeof(FlnNeighbour)`.
+FlnStatus fln_fracture_neighbours(struct FlnFracture fracture,
+                                  uint32_t index,
+                                  struct FlnNeighbour *neighbours,
+                                  size_t size,
+                                  size_t capacity,
+                                  size_t *count);
+
+// See `fln_query_def()`.
+FlnStatus fln_query_def_init(struct FlnQueryDef *def, size_t size);
+
+// Finds the first thing along a ray, within a distance. `size` is `sizeof *hit`.
+FlnStatus fln_world_cast_ray(struct FlnWorld world,
+                             struct FlnVec3 origin,
+                             struct FlnVec3 direction,
+                             float distance,
+                             const struct FlnQueryDef *def,
+                             struct FlnRayHit *hit,
+                             size_t size);
+
+// Writes up to `capacity` of the things in a sphere, a capsule or a box. `count` gets how many there are in all.
+FlnStatus fln_world_overlap(struct FlnWorld world,
+                            const struct FlnColliderDef *shape,
+                            const struct FlnQueryDef *def,
+                            struct FlnFound *found,
+                            size_t capacity,
+                            size_t *count);
+
 // See `fln_race_def()`.
 FlnStatus fln_race_def_init(struct FlnRaceDef *def, size_t size);
 
@@ -1060,6 +1539,39 @@ FlnStatus fln_race_status(struct FlnRace race, uint32_t car, struct FlnCarStatus
 
 // A hash of the whole state, the same on every machine.
 FlnStatus fln_race_hash(struct FlnRace race, uint64_t *hash);
+
+// Starts to record all that is done to a world, and drops any recording in progress. A restore cuts the abandoned future out.
+FlnStatus fln_world_start_recording(struct FlnWorld world);
+
+// Ends the recording, and makes a replay of it up to the last step.
+FlnStatus fln_world_stop_recording(struct FlnWorld world, struct FlnReplay *replay);
+
+// Makes a world what the recorded one was after a step, or at the nearer end. The next step is the quickest to reach.
+FlnStatus fln_world_seek(struct FlnWorld world, struct FlnReplay replay, uint64_t step);
+
+// Describes a replay. `size` is `sizeof *info`.
+FlnStatus fln_replay_info(struct FlnReplay replay, struct FlnReplayInfo *info, size_t size);
+
+// Writes the bytes of a `.freplay` file, as `fln_snapshot_encode` does those of a saved world.
+FlnStatus fln_replay_encode(struct FlnReplay replay, uint8_t *bytes, size_t capacity, size_t *count);
+
+// Makes a replay from such bytes.
+FlnStatus fln_replay_decode(const uint8_t *bytes, size_t count, struct FlnReplay *replay);
+
+// Frees a replay.
+FlnStatus fln_replay_destroy(struct FlnReplay replay);
+
+// See `fln_robot_def()`.
+FlnStatus fln_robot_def_init(struct FlnRobotDef *def, size_t size);
+
+// Adds a robot.
+FlnStatus fln_world_add_robot(struct FlnWorld world, const struct FlnRobotDef *def, FlnRobotId *robot);
+
+// Removes a robot.
+FlnStatus fln_world_remove_robot(struct FlnWorld world, FlnRobotId robot);
+
+// Writes up to `capacity` robots of `size` bytes each. `count` gets how many there are in all.
+FlnStatus fln_world_robots(struct FlnWorld world, struct FlnRobot *robots, size_t size, size_t capacity, size_t *count);
 
 // See `fln_cut_def()`.
 FlnStatus fln_cut_def_init(struct FlnCutDef *def, size_t size);
@@ -1111,8 +1623,35 @@ FlnStatus fln_snapshot_decode(const uint8_t *bytes, size_t count, struct FlnSnap
 // Why this thread's last failed call failed. It is never null, and is overwritten by the next failure.
 const char *fln_error_message(void);
 
+// What was odd about the last file that this thread read, with a line for each thing. It is never null, and mostly empty.
+const char *fln_warnings(void);
+
 // The library's version, such as "0.1.0".
 const char *fln_version(void);
+
+// See `fln_structure_def()`.
+FlnStatus fln_structure_def_init(struct FlnStructureDef *def, size_t size);
+
+// See `fln_blow_def()`.
+FlnStatus fln_blow_def_init(struct FlnBlowDef *def, size_t size);
+
+// Hits every structure near a point. `toward` is the blow's direction, or zero. `loosened` gets how many pieces came loose.
+FlnStatus fln_world_hit(struct FlnWorld world,
+                        struct FlnVec3 point,
+                        struct FlnVec3 toward,
+                        const struct FlnBlowDef *def,
+                        uint32_t *loosened);
+
+// Describes what stands. `size` is `sizeof *remains`. Up to `capacity` indices of its fracture's pieces go in `pieces`.
+FlnStatus fln_world_remains(struct FlnWorld world,
+                            FlnObjectId object,
+                            struct FlnRemains *remains,
+                            size_t size,
+                            uint32_t *pieces,
+                            size_t capacity);
+
+// Makes a mesh of what stands, in the model's coordinates, for your own collision.
+FlnStatus fln_mesh_create_remains(struct FlnWorld world, FlnObjectId object, struct FlnMesh *mesh);
 
 // See `fln_path_point_def()`.
 FlnStatus fln_path_point_def_init(struct FlnPathPointDef *def, size_t size);
@@ -1193,7 +1732,7 @@ FlnStatus fln_world_collect(struct FlnWorld world, FlnFlightId fragment);
 // Ends one flight, with no event.
 FlnStatus fln_world_remove_flight(struct FlnWorld world, FlnFlightId flight);
 
-// Ends a launch: it stops throwing, and its flights are gone.
+// Ends a launch: it stops throwing, and its flights, decals and ribbons are gone.
 FlnStatus fln_world_discard(struct FlnWorld world, FlnLaunchId launch);
 
 #ifdef __cplusplus
@@ -1213,6 +1752,13 @@ FLN_DEFAULTS(FlnMaterialDef, fln_material_def)
 FLN_DEFAULTS(FlnMeshDef, fln_mesh_def)
 FLN_DEFAULTS(FlnCutDef, fln_cut_def)
 FLN_DEFAULTS(FlnShatterDef, fln_shatter_def)
+FLN_DEFAULTS(FlnBlastDef, fln_blast_def)
+FLN_DEFAULTS(FlnQueryDef, fln_query_def)
+FLN_DEFAULTS(FlnObjectDef, fln_object_def)
+FLN_DEFAULTS(FlnStructureDef, fln_structure_def)
+FLN_DEFAULTS(FlnBlowDef, fln_blow_def)
+FLN_DEFAULTS(FlnRobotDef, fln_robot_def)
+FLN_DEFAULTS(FlnClassicLaunchDef, fln_classic_launch_def)
 FLN_DEFAULTS(FlnEmitDef, fln_emit_def)
 FLN_DEFAULTS(FlnCameraDef, fln_camera_def)
 FLN_DEFAULTS(FlnMorphTargetDef, fln_morph_target_def)

@@ -7,6 +7,7 @@ use std::ptr;
 use crate::status::{
     FLN_ERROR_INVALID, FLN_ERROR_LIMIT, FLN_ERROR_NULL, FLN_ERROR_SIZE, FlnStatus, Outcome, fail, guard,
 };
+use crate::vector::FlnVec3;
 
 /// No array may be longer. It keeps a wild count from reaching the allocator.
 const MOST_ITEMS: usize = 1 << 28;
@@ -47,6 +48,10 @@ pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Outcome<&'a
         .map_err(|_| fail(FLN_ERROR_INVALID, format_args!("`{name}` is not UTF-8")))
 }
 
+pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char, name: &str) -> Outcome<Option<&'a str>> {
+    if pointer.is_null() { Ok(None) } else { unsafe { text(pointer, name) }.map(Some) }
+}
+
 pub(crate) unsafe fn slice<'a, T>(pointer: *const T, count: usize, name: &str) -> Outcome<&'a [T]> {
     require_array(pointer, count, name)?;
     require_aligned(pointer, name)?;
@@ -62,6 +67,20 @@ pub(crate) unsafe fn slice_mut<'a, T>(pointer: *mut T, count: usize, name: &str)
 /// An array that may be left out.
 pub(crate) unsafe fn optional<'a, T>(pointer: *const T, count: usize, name: &str) -> Outcome<Option<&'a [T]>> {
     if pointer.is_null() { Ok(None) } else { unsafe { slice(pointer, count, name) }.map(Some) }
+}
+
+pub(crate) unsafe fn optional_point(pointer: *const FlnVec3, name: &str) -> Outcome<Option<[f32; 3]>> {
+    Ok(unsafe { optional(pointer, 1, name) }?.map(|point| point[0].into()))
+}
+
+/// Gives the number of some bytes, and then the bytes if they fit.
+pub(crate) unsafe fn put_bytes(made: &[u8], bytes: *mut u8, capacity: usize, count: *mut usize) -> Outcome {
+    unsafe { Out::new(count, "count") }?.put(made.len())?;
+    if made.len() > capacity {
+        return Err(fail(FLN_ERROR_LIMIT, format_args!("{} bytes do not fit in {capacity}", made.len())));
+    }
+    unsafe { slice_mut(bytes, made.len(), "bytes") }?.copy_from_slice(made);
+    Ok(())
 }
 
 pub(crate) unsafe fn one<'a, T>(pointer: *const T, name: &str) -> Outcome<&'a T> {

@@ -20,6 +20,8 @@ pub const FLN_SHAPE_SPHERE: u32 = 1;
 pub const FLN_SHAPE_BOX: u32 = 2;
 /// The triangles of `mesh`, solid from both sides.
 pub const FLN_SHAPE_MESH: u32 = 3;
+/// An upright capsule of `radius`, and of `height` in all. Moved each step, it kicks debris aside.
+pub const FLN_SHAPE_CAPSULE: u32 = 4;
 
 /// Something for flights to bounce off.
 #[repr(C)]
@@ -46,6 +48,10 @@ pub struct FlnColliderDef {
     damageable: bool,
     /// Comes back in hits.
     tag: u64,
+    /// Default: 2.
+    height: f32,
+    /// A bit for each of 32 layers that it is on. Default: 1.
+    collision_layers: u32,
 }
 
 impl Default for FlnColliderDef {
@@ -65,17 +71,20 @@ impl Default for FlnColliderDef {
             object: def.object,
             damageable: def.damageable,
             tag: def.tag,
+            height: 2.0,
+            collision_layers: def.collision_layers,
         }
     }
 }
 
 impl FlnColliderDef {
-    fn resolve(&self) -> Outcome<ColliderDef> {
+    pub(crate) fn resolve(&self) -> Outcome<ColliderDef> {
         let def = match self.shape {
             FLN_SHAPE_FLOOR => ColliderDef::floor(0.0),
             FLN_SHAPE_SPHERE => ColliderDef::sphere(self.radius),
             FLN_SHAPE_BOX => ColliderDef::cuboid(self.edges),
             FLN_SHAPE_MESH => ColliderDef::mesh(&self.mesh.get()?),
+            FLN_SHAPE_CAPSULE => ColliderDef::capsule(self.radius, self.height),
             other => return Err(fail(FLN_ERROR_INVALID, format_args!("`shape` is {other}, which is no shape"))),
         };
         let def = def.position(self.position).rotation(self.rotation).scale(self.scale);
@@ -84,6 +93,7 @@ impl FlnColliderDef {
             .friction(self.friction)
             .object(self.object)
             .damageable(self.damageable)
+            .collision_layers(self.collision_layers)
             .tag(self.tag))
     }
 }
@@ -116,6 +126,19 @@ pub extern "C" fn fln_world_move_collider(
     rotation: FlnQuat,
 ) -> FlnStatus {
     guard(|| world.run(|world| world.move_collider(ColliderId::from_bits(collider), position, rotation)))
+}
+
+/// Gives a collider another shape and place at once. What it then holds is pushed out.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fln_world_reshape_collider(
+    world: FlnWorld,
+    collider: FlnColliderId,
+    def: *const FlnColliderDef,
+) -> FlnStatus {
+    guard(|| {
+        let def = unsafe { definition(def, "def") }?.resolve()?;
+        world.run(|world| world.reshape_collider(ColliderId::from_bits(collider), &def))
+    })
 }
 
 /// Removes a collider. What lay on it wakes and falls.

@@ -2,14 +2,15 @@
 
 use std::ffi::c_char;
 
-use flinders::{Effect, EmitDef, LaunchId};
+use flinders::{ColliderId, Effect, EmitDef, FlightId, LaunchId, Tuning};
 use flinders_assets::{EffectFile, Source};
 
 use crate::boundary::{Out, definition, initialise, one, text};
+use crate::collider::FlnColliderId;
 use crate::handle::Handle;
-use crate::status::{FlnStatus, guard};
+use crate::status::{FlnStatus, guard, warned};
 use crate::vector::{FlnTransform, FlnVec3};
-use crate::world::{FlnLaunchId, FlnWorld};
+use crate::world::{FlnFlightId, FlnLaunchId, FlnWorld};
 
 /// An effect, ready to fire in any world.
 #[derive(Clone, Copy)]
@@ -19,6 +20,33 @@ pub struct FlnEffect {
 }
 
 handle!(FlnEffect, Effect, "effect");
+
+/// Factors, from 0 to 1000, by which a game changes an effect while it runs. It never grows.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct FlnTuning {
+    /// Multiplies how many flights are thrown from now on.
+    rate: f32,
+    /// Multiplies the speed of those thrown from now on, and all that the effect's own forces do.
+    speed: f32,
+    /// Multiplies the size of all its flights, ribbons and lights, and that of new decals.
+    size: f32,
+    /// Multiplies their sRGB colour and alpha.
+    colour: [f32; 4],
+}
+
+impl From<FlnTuning> for Tuning {
+    fn from(FlnTuning { rate, speed, size, colour }: FlnTuning) -> Self {
+        Self::default().rate(rate).speed(speed).size(size).colour(colour)
+    }
+}
+
+/// The tuning that changes nothing.
+#[unsafe(no_mangle)]
+pub extern "C" fn fln_tuning() -> FlnTuning {
+    let Tuning { rate, speed, size, colour, .. } = Tuning::default();
+    FlnTuning { rate, speed, size, colour }
+}
 
 /// Where and how to fire an effect.
 #[repr(C)]
@@ -43,6 +71,13 @@ pub struct FlnEmitDef {
     key: u64,
     /// Comes back in events.
     tag: u64,
+    /// A flight or a piece that it rides on until that ends, in place of the transform. Default: 0, for none.
+    rides: FlnFlightId,
+    /// Default: `fln_tuning()`.
+    tuning: FlnTuning,
+    /// If `has_target`, the point at which its beams end.
+    target: FlnVec3,
+    has_target: bool,
 }
 
 impl Default for FlnEmitDef {
@@ -60,6 +95,10 @@ impl Default for FlnEmitDef {
             has_key: false,
             key: 0,
             tag: def.tag,
+            rides: 0,
+            tuning: fln_tuning(),
+            target: FlnVec3::default(),
+            has_target: false,
         }
     }
 }
@@ -73,7 +112,10 @@ impl From<FlnEmitDef> for EmitDef {
             .scale(given.scale)
             .each_step(given.each_step)
             .reports_ends(given.reports_ends)
-            .tag(given.tag);
+            .tag(given.tag)
+            .tuning(given.tuning.into());
+        def.rides = (given.rides != 0).then(|| FlightId::from_bits(given.rides));
+        def.target = given.has_target.then(|| given.target.into());
         def.toward = Some(given.toward.into()).filter(|toward| *toward != [0.0; 3]);
         def.key = given.has_key.then_some(given.key);
         def
@@ -89,7 +131,11 @@ pub unsafe extern "C" fn fln_emit_def_init(def: *mut FlnEmitDef, size: usize) ->
 /// Makes the preset of this name, such as "flame", or else reads a TOML file and the pictures and models that it names.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fln_effect_load(name_or_path: *const c_char, effect: *mut FlnEffect) -> FlnStatus {
-    unsafe { FlnEffect::create(effect, || Ok(EffectFile::load(text(name_or_path, "name_or_path")?)?.effect)) }
+    unsafe { FlnEffect::create(effect, || Ok(effect_of(EffectFile::load(text(name_or_path, "name_or_path")?)?))) }
+}
+
+fn effect_of(file: EffectFile) -> Effect {
+    warned(file.effect, &file.warnings)
 }
 
 /// Reads an effect from TOML in memory, as if that were in the file at `path`, which need not exist.
@@ -102,7 +148,7 @@ pub unsafe extern "C" fn fln_effect_parse(
     unsafe {
         FlnEffect::create(effect, || {
             let (toml, path) = (text(toml, "toml")?, text(path, "path")?);
-            Ok(EffectFile::read(&Source::disk().with_file(path, toml.as_bytes()), path)?.effect)
+            Ok(effect_of(EffectFile::read(&Source::disk().with_file(path, toml.as_bytes()), path)?))
         })
     }
 }
@@ -127,7 +173,7 @@ pub unsafe extern "C" fn fln_world_emit(
     })
 }
 
-/// Moves an effect that is still throwing, so that it follows a bone or a car.
+/// Moves an effect that is still throwing, or has flights in local space, so that it follows a bone or a car.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fln_world_move_emitter(
     world: FlnWorld,
@@ -138,6 +184,32 @@ pub unsafe extern "C" fn fln_world_move_emitter(
         let transform = (*unsafe { one(transform, "transform") }?).into();
         world.run(|world| world.move_emitter(LaunchId::from_bits(launch), &transform))
     })
+}
+
+/// Changes the rate, speed, size and colour of an effect of which anything is left.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fln_world_tune_emitter(
+    world: FlnWorld,
+    launch: FlnLaunchId,
+    tuning: *const FlnTuning,
+) -> FlnStatus {
+    guard(|| {
+        let tuning = (*unsafe { one(tuning, "tuning") }?).into();
+        world.run(|world| world.tune_emitter(LaunchId::from_bits(launch), &tuning))
+    })
+}
+
+/// Moves the point at which an effect's beams end.
+#[unsafe(no_mangle)]
+pub extern "C" fn fln_world_aim_emitter(world: FlnWorld, launch: FlnLaunchId, target: FlnVec3) -> FlnStatus {
+    guard(|| world.run(|world| world.aim_emitter(LaunchId::from_bits(launch), target)))
+}
+
+/// Has the pieces of a break take along the decals of the collider that stood for the model. Call it between
+/// `fln_world_shatter` and `fln_world_remove_collider`.
+#[unsafe(no_mangle)]
+pub extern "C" fn fln_world_pass_decals(world: FlnWorld, collider: FlnColliderId, launch: FlnLaunchId) -> FlnStatus {
+    guard(|| world.run(|world| world.pass_decals(ColliderId::from_bits(collider), LaunchId::from_bits(launch))))
 }
 
 /// Stops an effect that is still throwing. What it has thrown flies on.
@@ -152,5 +224,18 @@ pub unsafe extern "C" fn fln_world_is_emitting(world: FlnWorld, launch: FlnLaunc
     guard(|| {
         unsafe { Out::new(emitting, "emitting") }?
             .put(world.run(|world| Ok(world.is_emitting(LaunchId::from_bits(launch))))?)
+    })
+}
+
+/// Whether an effect can still be moved: it has more to throw, or flights that go by where it is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fln_world_is_following(
+    world: FlnWorld,
+    launch: FlnLaunchId,
+    following: *mut bool,
+) -> FlnStatus {
+    guard(|| {
+        unsafe { Out::new(following, "following") }?
+            .put(world.run(|world| Ok(world.is_following(LaunchId::from_bits(launch))))?)
     })
 }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::ffi::{CString, c_char};
 use std::sync::Arc;
 
-use flinders::{Event, EventKind, OnceFilter, World};
+use flinders::{Event, EventKind, OnceFilter, RobotId, World};
 
 use crate::boundary::Out;
 use crate::collider::FlnColliderId;
 use crate::handle::Handle;
+use crate::object::FlnObjectId;
+use crate::robot::FlnRobotId;
 use crate::status::{FlnStatus, guard};
 use crate::vector::FlnVec3;
 use crate::world::{FlnFlightId, FlnLaunchId, FlnWorld};
@@ -27,6 +29,10 @@ pub const FLN_EVENT_POOL_FULL: u32 = 4;
 pub const FLN_EVENT_CHAIN_LIMIT: u32 = 5;
 /// A fragment was picked up.
 pub const FLN_EVENT_COLLECTED: u32 = 6;
+/// An object has gone, and `launch` is its break.
+pub const FLN_EVENT_EXPLODED: u32 = 7;
+/// A structure has lost pieces, so its shape has changed.
+pub const FLN_EVENT_LOOSENED: u32 = 8;
 
 /// Something that happened. Fields that its kind does not use are 0.
 #[derive(Default)]
@@ -63,6 +69,14 @@ pub struct FlnEvent {
     refused: u32,
     /// How many it ended to make room.
     retired: u32,
+    /// What exploded, or lost pieces.
+    object: FlnObjectId,
+    /// What collected the fragment.
+    robot: FlnRobotId,
+    /// How many pieces came loose.
+    loosened: u32,
+    /// The share of the structure that still stands.
+    standing: f32,
 }
 
 /// The last step's events, each with whether it is a repeat. It is not rolled back.
@@ -114,9 +128,20 @@ impl Events {
                 FlnEvent { kind: FLN_EVENT_POOL_FULL, refused, retired, ..base }
             }
             EventKind::ChainLimit => FlnEvent { kind: FLN_EVENT_CHAIN_LIMIT, ..base },
-            EventKind::Collected { flight, .. } => {
-                FlnEvent { kind: FLN_EVENT_COLLECTED, flight: flight.to_bits(), ..base }
-            }
+            EventKind::Collected { flight, robot, .. } => FlnEvent {
+                kind: FLN_EVENT_COLLECTED,
+                flight: flight.to_bits(),
+                robot: robot.map_or(0, RobotId::to_bits),
+                ..base
+            },
+            EventKind::Exploded(object) => FlnEvent { kind: FLN_EVENT_EXPLODED, object: object.to_bits(), ..base },
+            EventKind::Loosened(loss) => FlnEvent {
+                kind: FLN_EVENT_LOOSENED,
+                object: loss.object.to_bits(),
+                loosened: loss.count,
+                standing: loss.share,
+                ..base
+            },
             _ => base,
         }
     }

@@ -1,13 +1,13 @@
 //! Vertex buffers ready to draw.
 
-use flinders::{Batch, BatchVertex, Batcher, DrawList, DrawMesh, Material, Texture, Viewpoint, Wrap};
+use flinders::{Batch, BatchVertex, Batcher, DrawLight, DrawList, DrawMesh, Material, Texture, Viewpoint, Wrap};
 
 use crate::boundary::{Out, definition, initialise, number_of, one};
 use crate::handle::Handle;
-use crate::mesh::{BLENDS, FlnMesh, WRAPS, tag_of};
+use crate::mesh::{BLENDS, FlnMesh, WRAPS};
 use crate::status::{FLN_ERROR_INVALID, FlnStatus, fail, guard};
 use crate::vector::{FlnTransform, FlnVec3};
-use crate::world::FlnWorld;
+use crate::world::{FlnFlightId, FlnWorld};
 
 /// What to draw, and the buffers for it. Keep one and refill it.
 #[derive(Clone, Copy)]
@@ -81,7 +81,7 @@ pub struct FlnBatch {
     /// The vertices that those indices point into.
     first_vertex: u32,
     vertex_count: u32,
-    /// The tag of your material. It is 0 for sprites, for the insides of pieces and for models from files.
+    /// The tag of your material. It is 0 for effects, for the insides of pieces and for models from files.
     tag: u64,
     /// A hash of the texture, under which to keep your copy of it, or 0 if there is none.
     texture_key: u64,
@@ -101,17 +101,45 @@ pub struct FlnBatch {
     double_sided: bool,
     unlit: bool,
     pixelated: bool,
+    /// As `texture_key`, `rgba`, `width` and `height`, for a picture that multiplies `glow`.
+    glow_key: u64,
+    glow_rgba: *const u8,
+    glow_width: u32,
+    glow_height: u32,
+    /// sRGB light that a model from a file gives off, to add after lighting. The last byte is 0.
+    glow: [u8; 4],
+    /// Whether it is of decals, which should cast no shadow. They need no depth bias.
+    is_decals: bool,
+}
+
+/// A point light that an effect gives, to add to your own.
+#[repr(C)]
+pub struct FlnLight {
+    flight: FlnFlightId,
+    /// The tag of its launch.
+    tag: u64,
+    position: FlnVec3,
+    /// sRGB, which may be above 1.
+    colour: [f32; 3],
+    /// At 1, what faces it from nearby is about as bright as in sunlight.
+    intensity: f32,
+    /// The distance at which it has died away.
+    range: f32,
 }
 
 fn describe(batch: &Batch) -> FlnBatch {
     let of_sprites = Material::default().unlit(true).double_sided(true).wrap([Wrap::Clamp; 2]);
+    let of_sprites = of_sprites.pixelated(batch.texture().is_some_and(Texture::is_pixel_art));
     let (material, texture) = (batch.material().unwrap_or(&of_sprites), batch.texture());
+    // A vertex has only the first texture coordinates.
+    let glow = material.glow.as_ref().filter(|glow| !glow.uses_second_uv);
+    let (glow_map, [red, green, blue]) = glow.map_or((None, [0; 3]), |glow| (glow.texture.as_ref(), glow.colour));
     FlnBatch {
         first_index: batch.indices().start,
         index_count: batch.indices().len() as u32,
         first_vertex: batch.vertices().start,
         vertex_count: batch.vertices().len() as u32,
-        tag: tag_of(material),
+        tag: batch.tag(),
         texture_key: texture.map_or(0, Texture::key),
         rgba: texture.map_or(std::ptr::null(), |texture| texture.rgba().as_ptr()),
         width: texture.map_or(0, Texture::width),
@@ -123,6 +151,12 @@ fn describe(batch: &Batch) -> FlnBatch {
         double_sided: material.double_sided,
         unlit: material.unlit,
         pixelated: material.pixelated,
+        glow_key: glow_map.map_or(0, Texture::key),
+        glow_rgba: glow_map.map_or(std::ptr::null(), |texture| texture.rgba().as_ptr()),
+        glow_width: glow_map.map_or(0, Texture::width),
+        glow_height: glow_map.map_or(0, Texture::height),
+        glow: [red, green, blue, 0],
+        is_decals: batch.is_decals(),
     }
 }
 
@@ -216,5 +250,28 @@ pub unsafe extern "C" fn fln_frame_batch(frame: FlnFrame, index: u32, batch: *mu
             };
             out.put(describe(batcher.batches().get(index as usize).ok_or_else(missing)?))
         })
+    })
+}
+
+/// Writes up to `capacity` of a frame's lights, of `size` bytes each. `count` gets how many there are in all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fln_frame_lights(
+    frame: FlnFrame,
+    lights: *mut FlnLight,
+    size: usize,
+    capacity: usize,
+    count: *mut usize,
+) -> FlnStatus {
+    let describe = |&DrawLight { position, colour, intensity, range, identity, tag, .. }: &DrawLight| FlnLight {
+        flight: identity,
+        tag,
+        position: position.into(),
+        colour,
+        intensity,
+        range,
+    };
+    guard(|| unsafe {
+        let (lights, count) = (Out::array(lights, size, capacity, "lights")?, Out::new(count, "count")?);
+        frame.with(|(list, _)| count.put(lights.fill(list.lights.iter().map(describe))))
     })
 }

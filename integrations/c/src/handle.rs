@@ -69,6 +69,14 @@ pub(crate) trait Handle: Copy {
         self.with(|value| Ok(value.clone()))
     }
 
+    /// For a field that may be left at its default.
+    fn get_any(self) -> Outcome<Option<Self::Value>>
+    where
+        Self::Value: Clone,
+    {
+        (self.id() != 0).then(|| self.get()).transpose()
+    }
+
     fn destroy(self) -> FlnStatus {
         guard(|| {
             // Held so that it is freed after the table is unlocked.

@@ -5,9 +5,11 @@ use std::ffi::c_char;
 use flinders::{Blend, Material, Mesh, MeshBuilder, Texture, Vertex, Wrap};
 use flinders_assets::Model;
 
-use crate::boundary::{Out, choose, definition, definitions, initialise, optional, slice, strided, text};
+use crate::boundary::{
+    Out, choose, definition, definitions, initialise, optional, optional_text, slice, strided, text,
+};
 use crate::handle::Handle;
-use crate::status::{FLN_ERROR_INVALID, FLN_ERROR_LIMIT, FLN_ERROR_NULL, FlnStatus, Outcome, fail, guard};
+use crate::status::{FLN_ERROR_INVALID, FLN_ERROR_LIMIT, FLN_ERROR_NULL, FlnStatus, Outcome, fail, guard, warned};
 use crate::vector::FlnVec3;
 
 /// A model of polygon faces. It may be open, non-manifold or in many parts.
@@ -43,12 +45,6 @@ pub const FLN_WRAP_MIRROR: u32 = 2;
 pub(crate) const BLENDS: &[Blend] =
     &[Blend::Opaque, Blend::Mask, Blend::Alpha, Blend::Average, Blend::Add, Blend::Subtract, Blend::AddQuarter];
 pub(crate) const WRAPS: &[Wrap] = &[Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
-/// A tag travels in the material's name, so that it is saved and cut with the mesh.
-const TAGGED: &str = "tag ";
-
-pub(crate) fn tag_of(material: &Material) -> u64 {
-    material.name.strip_prefix(TAGGED).and_then(|digits| digits.parse().ok()).unwrap_or(0)
-}
 
 /// How some faces look. A tag is enough if you have materials of your own: the colour and the pixels then only
 /// colour the insides of pieces.
@@ -72,6 +68,8 @@ pub struct FlnMaterialDef {
     double_sided: bool,
     unlit: bool,
     pixelated: bool,
+    /// What its faces are made of, such as "glass" or "hollow wood". Default: null, for what the cut says.
+    made_of: *const c_char,
 }
 
 impl Default for FlnMaterialDef {
@@ -91,6 +89,7 @@ impl Default for FlnMaterialDef {
             double_sided,
             unlit,
             pixelated,
+            made_of: std::ptr::null(),
         }
     }
 }
@@ -98,7 +97,7 @@ impl Default for FlnMaterialDef {
 impl FlnMaterialDef {
     unsafe fn resolve(&self) -> Outcome<Material> {
         let mut material = Material::default()
-            .name(if self.tag == 0 { String::new() } else { format!("{TAGGED}{}", self.tag) })
+            .tag(self.tag)
             .colour(self.colour)
             .blend(choose(BLENDS, self.blend, "blend")?)
             .wrap([choose(WRAPS, self.wrap[0], "wrap")?, choose(WRAPS, self.wrap[1], "wrap")?])
@@ -106,6 +105,7 @@ impl FlnMaterialDef {
             .double_sided(self.double_sided)
             .unlit(self.unlit)
             .pixelated(self.pixelated);
+        material.made_of = unsafe { optional_text(self.made_of, "made_of") }?.map(String::from);
         let pixel_count = (self.width as usize).saturating_mul(self.height as usize);
         if let Some(pixels) = unsafe { optional(self.rgba.cast::<[u8; 4]>(), pixel_count, "rgba") }? {
             material.texture = Some(Texture::new(self.width, self.height, pixels.as_flattened().to_vec())?);
@@ -249,7 +249,9 @@ pub unsafe extern "C" fn fln_mesh_create(def: *const FlnMeshDef, mesh: *mut FlnM
 /// Reads a glTF, GLB, OBJ or TMD file, with its materials and textures.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fln_mesh_load(path: *const c_char, mesh: *mut FlnMesh) -> FlnStatus {
-    unsafe { FlnMesh::create(mesh, || Ok(Model::load(text(path, "path")?)?.mesh)) }
+    unsafe {
+        FlnMesh::create(mesh, || Ok(Model::load(text(path, "path")?).map(|model| warned(model.mesh, &model.warnings))?))
+    }
 }
 
 /// Makes the built-in textured crate, 1 unit each way and standing on y = 0.

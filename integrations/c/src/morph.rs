@@ -8,7 +8,7 @@ use flinders_assets::Model;
 use crate::boundary::{Out, definitions, initialise, optional, slice, slice_mut, text};
 use crate::handle::Handle;
 use crate::mesh::FlnMesh;
-use crate::status::{FLN_ERROR_FILE, FlnStatus, Outcome, fail, guard};
+use crate::status::{FLN_ERROR_FILE, FlnStatus, Outcome, fail, guard, warned};
 
 /// A mesh with its morph targets.
 #[derive(Clone, Copy)]
@@ -99,7 +99,8 @@ pub unsafe extern "C" fn fln_morpher_load(path: *const c_char, morpher: *mut Fln
     unsafe {
         FlnMorpher::create(morpher, || {
             let path = text(path, "path")?;
-            Model::load(path)?
+            let model = Model::load(path)?;
+            warned(&model, &model.warnings)
                 .morpher()?
                 .ok_or_else(|| fail(FLN_ERROR_FILE, format_args!("{path}: it has no morph targets")))
         })

@@ -1,8 +1,12 @@
 //! Cutting and breaking.
 
-use flinders::{Cut, CutDef, Fracture, Meets, ShatterDef};
+use std::ffi::c_char;
 
-use crate::boundary::{Out, choose, definition, initialise};
+use flinders::{Cut, CutDef, Fracture, Material, Meets, ShatterDef};
+use flinders_assets::SubstanceFile;
+
+use crate::boundary::{Out, choose, definition, initialise, optional_text};
+use crate::effect::FlnEffect;
 use crate::handle::Handle;
 use crate::mesh::FlnMesh;
 use crate::status::{FlnStatus, Outcome, guard};
@@ -18,7 +22,7 @@ pub struct FlnFracture {
 
 handle!(FlnFracture, Fracture, "fracture");
 
-/// Whichever cut looks best for the model.
+/// Solid pieces, or with no thickness whichever surface cut looks best.
 pub const FLN_CUT_AUTO: u32 = 0;
 /// Each face in four, until the parts are small enough.
 pub const FLN_CUT_QUARTER: u32 = 1;
@@ -26,6 +30,8 @@ pub const FLN_CUT_QUARTER: u32 = 1;
 pub const FLN_CUT_FAN: u32 = 2;
 /// Irregular patches, smaller near the point struck.
 pub const FLN_CUT_CHUNKS: u32 = 3;
+/// Closed pieces that fill whatever encloses a volume, and chunks of any sheets.
+pub const FLN_CUT_SOLID: u32 = 4;
 /// Pieces bounce off every collider.
 pub const FLN_MEETS_EVERYTHING: u32 = 0;
 /// They pass through all.
@@ -37,8 +43,9 @@ pub const FLN_MEETS_OBJECTS: u32 = 3;
 /// They meet those that are damageable.
 pub const FLN_MEETS_DAMAGEABLE: u32 = 4;
 
-const CUTS: &[Cut] = &[Cut::Auto, Cut::Quarter, Cut::Fan, Cut::Chunks];
-const MEETS: &[Meets] = &[Meets::Everything, Meets::Nothing, Meets::Level, Meets::Objects, Meets::Damageable];
+const CUTS: &[Cut] = &[Cut::Auto, Cut::Quarter, Cut::Fan, Cut::Chunks, Cut::Solid];
+pub(crate) const MEETS: &[Meets] =
+    &[Meets::Everything, Meets::Nothing, Meets::Level, Meets::Objects, Meets::Damageable];
 
 /// How to cut a mesh, in its own coordinates.
 #[repr(C)]
@@ -50,15 +57,26 @@ pub struct FlnCutDef {
     pieces: u32,
     /// The longest edge that quartering leaves. Default: 0, to suit the model.
     edge: f32,
-    /// The depth of each piece's back and rims; 0 for none. Default: -1, to suit the model.
+    /// The wall of a solid, which it makes hollow, and the depth of a sheet; 0 cuts only the surface. Default: -1, to suit the model.
     thickness: f32,
-    /// Whether backs and rims are of the sRGB colour `inside`. Default: no, they take after the surface.
+    /// Whether the inside is of the sRGB colour `inside`. Default: no, it takes after the surface.
     has_inside: bool,
     inside: [u8; 3],
-    /// Whether chunks are smaller near `struck`. Default: no.
+    /// Whether pieces are smaller near `struck`. Default: no.
     has_struck: bool,
     struck: FlnVec3,
     seed: u64,
+    /// A substance, such as "stone" or "hollow wood", or the path of a substance file. Default: null, for what the materials say.
+    made_of: *const c_char,
+    /// If it is not 0, the inside is a plain white material with this tag, for one of your own.
+    inside_tag: u64,
+    /// The most triangles. Default: 0, for no limit.
+    triangles: u32,
+    /// For masses and a substance's lengths. Default: 1.
+    units_per_metre: f32,
+    /// If the normal is not zero, the one crack is the plane through this point.
+    slice_point: FlnVec3,
+    slice_normal: FlnVec3,
 }
 
 impl Default for FlnCutDef {
@@ -74,19 +92,30 @@ impl Default for FlnCutDef {
             has_struck: false,
             struck: FlnVec3::default(),
             seed: 0,
+            made_of: std::ptr::null(),
+            inside_tag: 0,
+            triangles: 0,
+            units_per_metre: 1.0,
+            slice_point: FlnVec3::default(),
+            slice_normal: FlnVec3::default(),
         }
     }
 }
 
 impl FlnCutDef {
-    fn resolve(&self) -> Outcome<CutDef> {
+    unsafe fn resolve(&self) -> Outcome<CutDef> {
         let mut def = CutDef::default().cut(choose(CUTS, self.cut, "cut")?).seed(self.seed);
         def.pieces = (self.pieces != 0).then_some(self.pieces);
         def.size = (self.edge != 0.0).then_some(self.edge);
         def.thickness = (self.thickness != -1.0).then_some(self.thickness);
         def.inside = self.has_inside.then_some(self.inside);
         def.struck = self.has_struck.then(|| self.struck.into());
-        Ok(def)
+        let made_of = unsafe { optional_text(self.made_of, "made_of") }?;
+        def.made_of = made_of.map(SubstanceFile::load).transpose()?.map(|file| file.substance);
+        def.inside_material = (self.inside_tag != 0).then(|| Material::default().name("inside").tag(self.inside_tag));
+        def.triangles = (self.triangles != 0).then_some(self.triangles);
+        def.slice = Some([self.slice_point.into(), self.slice_normal.into()]).filter(|plane| plane[1] != [0.0; 3]);
+        Ok(def.units_per_metre(self.units_per_metre))
     }
 }
 
@@ -112,9 +141,9 @@ pub struct FlnShatterDef {
     gravity: FlnSpan,
     /// The speed falls by a factor of e this many times a second. Default: 0.
     drag: FlnSpan,
-    /// Default: 0.3.
+    /// Default: 0.3, which stands for a substance's own.
     bounce: FlnSpan,
-    /// Default: 0.6.
+    /// Default: 0.6, which does too.
     friction: FlnSpan,
     /// Seconds until a piece has shrunk away. Default: 0, for never.
     life: FlnSpan,
@@ -132,6 +161,22 @@ pub struct FlnShatterDef {
     key: u64,
     /// Comes back in events.
     tag: u64,
+    /// The direction of the blow. Default: zero, for through a flat model from the side struck, and else none.
+    toward: FlnVec3,
+    /// A bit for each of 32 layers that the pieces are on. Default: 1.
+    collision_layers: u32,
+    /// The layers whose colliders and pieces they meet. Default: all.
+    collision_mask: u32,
+    /// A piece that hits a collider this fast breaks again. Default: -1, for never.
+    rebreak_speed: f32,
+    /// A piece that is less than this across is never broken again. Default: 0.2.
+    least_size: f32,
+    /// A slower hit does not fire `on_hit`. Default: 2.
+    on_hit_speed: f32,
+    /// Fired where a piece hits a collider. Default: none.
+    on_hit: FlnEffect,
+    /// Whether the pieces fly as points, which is far cheaper but makes no heaps.
+    grit: bool,
 }
 
 impl Default for FlnShatterDef {
@@ -159,12 +204,20 @@ impl Default for FlnShatterDef {
             reports_ends: def.reports_ends,
             key: 0,
             tag: def.tag,
+            toward: FlnVec3::default(),
+            collision_layers: def.collision_layers,
+            collision_mask: def.collision_mask,
+            rebreak_speed: -1.0,
+            least_size: def.least_size,
+            on_hit_speed: def.on_hit_speed,
+            on_hit: FlnEffect::new(0),
+            grit: def.grit,
         }
     }
 }
 
 impl FlnShatterDef {
-    fn resolve(&self) -> Outcome<ShatterDef> {
+    pub(crate) fn resolve(&self) -> Outcome<ShatterDef> {
         let mut def = ShatterDef::default()
             .transform(self.transform.into())
             .velocity(self.velocity)
@@ -174,15 +227,23 @@ impl FlnShatterDef {
             .spin(self.spin)
             .gravity(self.gravity)
             .drag(self.drag)
-            .bounce(self.bounce)
-            .friction(self.friction)
             .life(self.life)
             .meets(choose(MEETS, self.meets, "meets")?)
             .classic_speed(self.classic_speed)
             .collectable(self.collectable)
             .reports_ends(self.reports_ends)
+            .collision_layers(self.collision_layers)
+            .collision_mask(self.collision_mask)
+            .least_size(self.least_size)
+            .on_hit_speed(self.on_hit_speed)
+            .grit(self.grit)
             .tag(self.tag);
+        def.rebreak_speed = Some(self.rebreak_speed).filter(|&speed| speed != -1.0);
+        def.on_hit = self.on_hit.get_any()?;
         def.struck = self.has_struck.then(|| self.struck.into());
+        // A setter would put even the default before a substance's.
+        (def.bounce, def.friction) = (self.bounce.into(), self.friction.into());
+        def.toward = Some(self.toward.into()).filter(|toward| *toward != [0.0; 3]);
         def.key = self.has_key.then_some(self.key);
         Ok(def)
     }

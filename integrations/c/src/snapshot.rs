@@ -3,9 +3,9 @@
 use flinders::Snapshot;
 use flinders_assets::Saved;
 
-use crate::boundary::{Out, slice, slice_mut};
+use crate::boundary::{put_bytes, slice};
 use crate::handle::Handle;
-use crate::status::{FLN_ERROR_LIMIT, FlnStatus, fail, guard};
+use crate::status::{FlnStatus, guard};
 use crate::world::{FlnWorld, Hosted};
 
 /// A world's state at one moment.
@@ -65,15 +65,7 @@ pub unsafe extern "C" fn fln_snapshot_encode(
     capacity: usize,
     count: *mut usize,
 ) -> FlnStatus {
-    guard(|| {
-        let saved = Saved::from(snapshot.get()?).to_bytes()?;
-        unsafe { Out::new(count, "count") }?.put(saved.len())?;
-        if saved.len() > capacity {
-            return Err(fail(FLN_ERROR_LIMIT, format_args!("{} bytes do not fit in {capacity}", saved.len())));
-        }
-        unsafe { slice_mut(bytes, saved.len(), "bytes") }?.copy_from_slice(&saved);
-        Ok(())
-    })
+    guard(|| unsafe { put_bytes(&Saved::from(snapshot.get()?).to_bytes()?, bytes, capacity, count) })
 }
 
 /// Makes a snapshot from the bytes of a saved world.

@@ -30,12 +30,31 @@ const LONGEST_MESSAGE: usize = 2047;
 thread_local! {
     // Not on the heap, so that a leak checker finds nothing left at exit.
     static MESSAGE: Cell<[u8; LONGEST_MESSAGE + 1]> = const { Cell::new([0; LONGEST_MESSAGE + 1]) };
+    static WARNINGS: Cell<[u8; LONGEST_MESSAGE + 1]> = const { Cell::new([0; LONGEST_MESSAGE + 1]) };
 }
 
 /// Why this thread's last failed call failed. It is never null, and is overwritten by the next failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn fln_error_message() -> *const c_char {
     MESSAGE.with(|message| message.as_ptr().cast_const().cast())
+}
+
+/// What was odd about the last file that this thread read, with a line for each thing. It is never null, and mostly empty.
+#[unsafe(no_mangle)]
+pub extern "C" fn fln_warnings() -> *const c_char {
+    WARNINGS.with(|warnings| warnings.as_ptr().cast_const().cast())
+}
+
+/// Keeps a reader's warnings, and gives back what it read.
+pub(crate) fn warned<T>(read: T, warnings: &[String]) -> T {
+    WARNINGS.set(terminated(&warnings.join("\n")));
+    read
+}
+
+fn terminated(text: &str) -> [u8; LONGEST_MESSAGE + 1] {
+    let (mut message, length) = ([0; LONGEST_MESSAGE + 1], text.floor_char_boundary(LONGEST_MESSAGE));
+    message[..length].copy_from_slice(&text.as_bytes()[..length]);
+    message
 }
 
 /// The library's version, such as "0.1.0".
@@ -78,9 +97,7 @@ pub(crate) fn guard(body: impl FnOnce() -> Outcome) -> FlnStatus {
             fail(FLN_ERROR_BUG, format_args!("a bug in Flinders: {}", cause.unwrap_or("no cause was given")))
         }
     };
-    let (mut message, length) = ([0; LONGEST_MESSAGE + 1], text.floor_char_boundary(LONGEST_MESSAGE));
-    message[..length].copy_from_slice(&text.as_bytes()[..length]);
-    MESSAGE.set(message);
+    MESSAGE.set(terminated(&text));
     status
 }
 

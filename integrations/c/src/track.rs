@@ -7,7 +7,7 @@ use flinders_assets::TrackFile;
 
 use crate::boundary::{Out, definition, definitions, initialise, slice, text};
 use crate::handle::Handle;
-use crate::status::{FLN_ERROR_INVALID, FlnStatus, Outcome, fail, guard};
+use crate::status::{FLN_ERROR_INVALID, FlnStatus, Outcome, fail, guard, warned};
 use crate::vector::{FlnDVec3, FlnVec3};
 
 /// The paths, faces and starts of a race track. It never changes.
@@ -213,7 +213,11 @@ pub unsafe extern "C" fn fln_track_create(def: *const FlnTrackDef, track: *mut F
 /// Reads a track from a CSV, TOML, model or POD circuit file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn fln_track_load(path: *const c_char, track: *mut FlnTrack) -> FlnStatus {
-    unsafe { FlnTrack::create(track, || Ok(TrackFile::load(text(path, "path")?)?.track)) }
+    unsafe {
+        FlnTrack::create(track, || {
+            Ok(TrackFile::load(text(path, "path")?).map(|file| warned(file.track, &file.warnings))?)
+        })
+    }
 }
 
 /// Lets go of a track.

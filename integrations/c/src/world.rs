@@ -6,7 +6,7 @@ use crate::boundary::{Out, definition, initialise};
 use crate::event::Events;
 use crate::handle::Handle;
 use crate::status::{FlnStatus, Outcome, guard};
-use crate::vector::FlnVec3;
+use crate::vector::{FlnQuat, FlnVec3};
 
 /// Everything that flies, and all that it meets.
 #[derive(Clone, Copy)]
@@ -79,6 +79,10 @@ pub struct FlnWorldDef {
     most_chained: u32,
     /// Chooses every random stream. Default: 0.
     seed: u64,
+    /// The most decals at once. The oldest fade and go. Default: 1,024.
+    most_decals: u32,
+    /// The most ribbons at once. The oldest go. Default: 4,096.
+    most_ribbons: u32,
 }
 
 impl Default for FlnWorldDef {
@@ -101,6 +105,8 @@ impl Default for FlnWorldDef {
             chain_depth: def.chain_depth,
             most_chained: def.most_chained,
             seed: def.seed,
+            most_decals: def.most_decals,
+            most_ribbons: def.most_ribbons,
         }
     }
 }
@@ -118,6 +124,8 @@ impl From<FlnWorldDef> for WorldDef {
             .most_hits(given.most_hits)
             .chain_depth(given.chain_depth)
             .most_chained(given.most_chained)
+            .most_decals(given.most_decals)
+            .most_ribbons(given.most_ribbons)
             .seed(given.seed);
         def.step_rate = (given.step_rate != 0).then_some(given.step_rate);
         def.bounds = given.has_bounds.then(|| [given.least.into(), given.greatest.into()]);
@@ -136,6 +144,8 @@ pub struct FlnWorldInfo {
     collected_count: u32,
     /// Whether nothing will change until the next command.
     is_still: bool,
+    decal_count: u64,
+    ribbon_count: u64,
 }
 
 /// A flight as it is now.
@@ -153,6 +163,12 @@ pub struct FlnFlight {
     is_resting: bool,
     is_shard: bool,
     is_collectable: bool,
+    /// In kilograms; 0 unless it is a piece of a break.
+    mass: f64,
+    /// Since its launch.
+    rotation: FlnQuat,
+    /// About this axis, by its length in radians a second.
+    spin: FlnVec3,
 }
 
 /// Fills a definition of `size` bytes with the defaults, as `fln_world_def()` does. Each kind has such a function.
@@ -208,6 +224,8 @@ pub unsafe extern "C" fn fln_world_info(world: FlnWorld, info: *mut FlnWorldInfo
             resting_count: world.resting_count(),
             collected_count: world.collected_count(),
             is_still: world.is_still(),
+            decal_count: world.decal_count().into(),
+            ribbon_count: world.ribbon_count().into(),
         })
     };
     guard(|| unsafe { Out::sized(info, size, "info") }?.put(world.run(describe)?))
@@ -232,6 +250,9 @@ pub unsafe extern "C" fn fln_world_flights(
         is_resting: flight.is_resting(),
         is_shard: flight.piece().is_some(),
         is_collectable: flight.is_collectable(),
+        mass: flight.mass().unwrap_or(0.0).into(),
+        rotation: flight.rotation().into(),
+        spin: flight.spin().into(),
     };
     guard(|| unsafe {
         let flights = Out::array(flights, size, capacity, "flights")?;
@@ -266,7 +287,7 @@ pub extern "C" fn fln_world_remove_flight(world: FlnWorld, flight: FlnFlightId) 
     guard(|| world.run(|world| world.remove_flight(FlightId::from_bits(flight))))
 }
 
-/// Ends a launch: it stops throwing, and its flights are gone.
+/// Ends a launch: it stops throwing, and its flights, decals and ribbons are gone.
 #[unsafe(no_mangle)]
 pub extern "C" fn fln_world_discard(world: FlnWorld, launch: FlnLaunchId) -> FlnStatus {
     guard(|| world.run(|world| world.discard(LaunchId::from_bits(launch))))

@@ -100,6 +100,59 @@ static void files(void) {
   OK(fln_effect_destroy(effect) | fln_mesh_destroy(mesh) | fln_morpher_destroy(morpher) | fln_track_destroy(track));
 }
 
+static void glow(void) {
+  FlnMesh mesh;
+  FlnFrame frame;
+  FlnBuffers buffers;
+  FlnBatch batch;
+  FlnCameraDef camera = fln_camera_def();
+  FlnTransform place = fln_transform((FlnVec3){0, 0, -5}, (FlnQuat){0, 0, 0, 1}, (FlnVec3){1, 1, 1});
+  OK(fln_mesh_load("sail.gltf", &mesh) | fln_frame_create(&frame));
+  OK(fln_frame_add_mesh(frame, mesh, &place));
+  OK(fln_frame_build(frame, &camera, &buffers, sizeof buffers));
+  OK(fln_frame_batch(frame, 0, &batch, sizeof batch));
+  // The file's linear 0.2 is 124 in sRGB.
+  EXPECT(batch.glow[0] == 255 && batch.glow[1] == 124 && batch.glow[2] == 0 && !batch.glow_rgba && batch.tag == 0);
+  OK(fln_frame_destroy(frame) | fln_mesh_destroy(mesh));
+}
+
+static void solids(void) {
+  const float corners[] = {0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1};
+  const uint32_t indices[] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3};
+  FlnMeshDef shape = fln_mesh_def();
+  shape.vertex_count = 4;
+  shape.positions = corners;
+  shape.index_count = 12;
+  shape.indices = indices;
+  FlnCutDef cut = fln_cut_def();
+  cut.made_of = "stone";
+  cut.slice_point.y = 0.5f;
+  cut.slice_normal.y = 1;
+  FlnMesh mesh;
+  FlnFracture fracture;
+  OK(fln_mesh_create(&shape, &mesh));
+  OK(fln_fracture_create(mesh, &cut, &fracture));
+  for (uint32_t index = 0; index < 2; index++) {
+    FlnPiece piece;
+    FlnNeighbour other;
+    FlnVec3 hull[16];
+    size_t points, touching;
+    OK(fln_fracture_piece(fracture, index, &piece, sizeof piece));
+    OK(fln_fracture_hull(fracture, index, hull, 16, &points));
+    OK(fln_fracture_neighbours(fracture, index, &other, sizeof other, 1, &touching));
+    // The tip is an eighth of the tetrahedron.
+    const bool is_tip = piece.centre.y > 0.5f;
+    const double error = piece.mass - 2600.0 / 6 * (is_tip ? 1 : 7) / 8;
+    EXPECT(piece.is_solid && error * error < 0.001 && points == (is_tip ? 4u : 6u));
+    EXPECT(touching == 1 && other.piece == 1 - index && other.area > 0.1249 && other.area < 0.1251);
+    FAILS(fln_fracture_piece(fracture, 2, &piece, sizeof piece), FLN_ERROR_INVALID, "below 2");
+  }
+  OK(fln_fracture_destroy(fracture));
+  cut.made_of = "stoen";
+  FAILS(fln_fracture_create(mesh, &cut, &fracture), FLN_ERROR_FILE, "stone");
+  OK(fln_mesh_destroy(mesh));
+}
+
 static void fragments(void) {
   FlnWorld world = new_world();
   FlnMesh mesh;
@@ -130,8 +183,9 @@ static void fragments(void) {
   FAILS(fln_world_remove_flight(world, flights[1].id), FLN_ERROR_STALE, "flight");
 
   FlnWorldInfo info;
+  for (int step = 0; step < 200; step++) OK(fln_world_step(world)); // for those that lay on them
   OK(fln_world_info(world, &info, sizeof info));
-  EXPECT(info.steps == 400 && info.flight_count == pieces - 2 && info.collected_count == 1 && info.is_still);
+  EXPECT(info.steps == 600 && info.flight_count == pieces - 2 && info.collected_count == 1 && info.is_still);
   OK(fln_world_discard(world, launch));
   FAILS(fln_world_discard(world, launch), FLN_ERROR_STALE, "launch");
   OK(fln_world_destroy(world) | fln_fracture_destroy(fracture) | fln_mesh_destroy(mesh));
@@ -143,5 +197,7 @@ int main(void) {
   other_sizes();
   bad_meshes();
   files();
+  glow();
+  solids();
   fragments();
 }

@@ -2,27 +2,45 @@
 
 /**
  * @typedef {Uint8Array<ArrayBuffer>} Bytes
- * @typedef {{ path: string, text: string | null, is_race: boolean, mistake: string | null }} Opened
+ * @typedef {{ files: Map<string, Bytes>, aliases: Record<string, string> }} Mount All that the engine may read.
+ * @typedef {{ kind: "toml" | "model" | "track" | "art" | "side", files: string[], text: string | null }} Survey
+ * @typedef {{ is_race: boolean, files: string[] }} Playing
+ * @typedef {{ steps: number, hash: string, warnings: string[] }} Clip
  * @typedef {[eye: number[], target: number[]] | null} Camera
  * @typedef {{ path: string, format: "gif" | "glb", camera: Camera }} Order
  * @typedef {Record<never, never>} Nothing
  *
+ * @typedef {object} Frame
+ * @property {[number, number]} [size] There is none if the picture has not changed.
+ * @property {string} title
+ * @property {number} flights
+ * @property {number[]} eye
+ * @property {boolean} is_running
+ * @property {boolean} is_reconstructing
+ * @property {boolean} is_steered
+ * @property {number} slowness
+ * @property {number} share
+ * @property {number} seconds
+ *
  * @typedef {object} Calls What each call takes, and what it gives.
- * @property {[Nothing, { scenes: [string, string][], effects: [string, string][] }]} catalogue
+ * @property {[Nothing, { scenes: [string, string][], effects: [string, string][], formats: string }]} catalogue
  * @property {[{ path: string }, Nothing]} add_file
- * @property {[{ path: string }, Opened]} open
- * @property {[{ paths: string[] }, { opened: Opened | null }]} open_dropped
- * @property {[Nothing, Nothing]} reload
+ * @property {[{ path: string }, Nothing]} remove_file
+ * @property {[{ aliases: Mount["aliases"] }, Nothing]} set_aliases
+ * @property {[{ path: string }, Survey]} survey
+ * @property {[{ path: string }, Playing]} open
+ * @property {[Nothing, Playing]} reload
  * @property {[{ code: string, key: string, down: boolean }, { used: boolean }]} key
  * @property {[{ at: [number, number] | null }, Nothing]} pointer
  * @property {[{ button: number, down: boolean }, Nothing]} button
  * @property {[{ notches: number }, Nothing]} wheel
+ * @property {[{ share: number }, Nothing]} scrub
  * @property {[{ size: [number, number] }, Nothing]} resize
  * @property {[Nothing, Nothing]} blur
- * @property {[{ seconds: number }, { size?: [number, number], title: string, flights: number, collected: number }]} frame
+ * @property {[{ seconds: number }, Frame]} frame
  * @property {[Nothing, { save?: string, warn?: string }]} take_request
  * @property {[Nothing, { camera: Camera }]} camera
- * @property {[Order, { steps: number, hash: string }]} export
+ * @property {[Order, Clip]} export
  *
  * @typedef {object} Exports
  * @property {WebAssembly.Memory} memory
@@ -32,8 +50,22 @@
 
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
 
+/** What the engine refused, in words for the user. */
+export class Mistake extends Error {
+  /** @param {{ error: string, path: string | null, place: [number, number] | null, lacks_a_file: boolean }} reply */
+  constructor({ error, path, place, lacks_a_file }) {
+    super(error);
+    this.path = path;
+    /** Its line and column, counted from 1. */
+    this.place = place;
+    this.lacksAFile = lacks_a_file;
+  }
+}
+
 export class Engine {
   #exports;
+  /** @type {Mount["files"]} */
+  #mounted = new Map();
 
   /** @param {WebAssembly.Instance} instance */
   constructor(instance) {
@@ -56,7 +88,7 @@ export class Engine {
   }
 
   /**
-   * Throws what went wrong, in words for the user. The reply's bytes last only until the next call.
+   * Throws a `Mistake`. The reply's bytes last only until the next call.
    * @template {keyof Calls} Name
    * @param {Name} call
    * @param {Calls[Name][0]} fields
@@ -74,15 +106,41 @@ export class Engine {
     const places = flinders_call(json.length) >>> 0;
     const [replyAt, replyLength, bytesAt, bytesLength] = new Uint32Array(memory.buffer, places, 4);
     const reply = JSON.parse(decoder.decode(new Uint8Array(memory.buffer, replyAt, replyLength)));
-    if ("error" in reply) throw new Error(reply.error);
+    if ("error" in reply) throw new Mistake(reply);
     return { ...reply, bytes: new Uint8Array(memory.buffer, bytesAt, bytesLength) };
+  }
+
+  /**
+   * As `call`, but gives a mistake back.
+   * @template {keyof Calls} Name
+   * @param {Name} call
+   * @param {Calls[Name][0]} fields
+   */
+  attempt(call, fields) {
+    try {
+      return this.call(call, fields);
+    } catch (error) {
+      if (error instanceof Mistake) return error;
+      throw error;
+    }
+  }
+
+  /**
+   * Gives it these files and no others. Only those that have changed are copied.
+   * @param {Mount} mount
+   */
+  mount({ files, aliases }) {
+    for (const path of this.#mounted.keys()) if (!files.has(path)) this.call("remove_file", { path });
+    for (const [path, bytes] of files) if (this.#mounted.get(path) !== bytes) this.call("add_file", { path }, bytes);
+    this.call("set_aliases", { aliases });
+    this.#mounted = new Map(files);
   }
 }
 
 /** @param {unknown} error */
 export function describe(error) {
   if (error instanceof WebAssembly.RuntimeError) {
-    return "The engine has stopped, most likely for lack of memory. Copy your text, and load the page again.";
+    return "The engine has stopped, most likely for lack of memory. Load the page again: your edits are kept.";
   }
   return error instanceof Error ? error.message : String(error);
 }

@@ -3,20 +3,20 @@
 import { describe, Engine } from "./engine.js";
 
 /**
- * @import { Bytes, Order } from "./engine.js"
- * @typedef {{ module: WebAssembly.Module, files: Map<string, Bytes>, order: Order }} Job
- * @typedef {{ share: number } | { error: string } | { bytes: Bytes, steps: number, hash: string }} Report
+ * @import { Bytes, Clip, Mount, Order } from "./engine.js"
+ * @typedef {{ module: WebAssembly.Module, mount: Mount, order: Order }} Job
+ * @typedef {{ share: number } | { error: string } | Clip & { bytes: Bytes }} Report
  */
 
 /** @param {Report} message */
 const report = (message) => postMessage(message);
 
-addEventListener("message", async (/** @type {MessageEvent<Job>} */ { data: { module, files, order } }) => {
+addEventListener("message", async (/** @type {MessageEvent<Job>} */ { data: { module, mount, order } }) => {
   try {
     const engine = await Engine.start(module, (share) => report({ share }));
-    for (const [path, bytes] of files) engine.call("add_file", { path }, bytes);
-    const { bytes, steps, hash } = engine.call("export", order);
-    report({ bytes: bytes.slice(), steps, hash });
+    engine.mount(mount);
+    const clip = engine.call("export", order);
+    report({ ...clip, bytes: clip.bytes.slice() });
   } catch (error) {
     report({ error: describe(error) });
   }

@@ -1,5 +1,7 @@
 // Files in and out of the page. None leaves the browser.
 
+import { fileName, freePath } from "./paths.js";
+
 /** @import { Bytes } from "./engine.js" */
 
 const MOST_FILES = 2000;
@@ -39,20 +41,27 @@ async function children(folder) {
   }
 }
 
-/** @param {Iterable<File>} files */
+/**
+ * Files of one name, from different folders, are numbered.
+ * @param {Iterable<File>} files
+ */
 export function named(files) {
-  return new Map([...files].map((file) => [file.name, file]));
+  /** @type {Map<string, File>} */
+  const all = new Map();
+  for (const file of files) all.set(freePath(file.name, [...all.keys()]), file);
+  return all;
 }
 
 /**
  * @param {Map<string, File>} files
- * @returns {Promise<[string, Bytes][]>}
+ * @returns {Promise<Map<string, Bytes>>}
  */
 export async function read(files) {
   if (files.size > MOST_FILES || [...files.values()].reduce((sum, file) => sum + file.size, 0) > MOST_BYTES) {
     throw new Error(`The page takes at most ${MOST_FILES} files and ${MOST_BYTES / 1e6} MB at a time.`);
   }
-  return Promise.all([...files].map(async ([path, file]) => [path, new Uint8Array(await file.arrayBuffer())]));
+  const contents = await Promise.all([...files.values()].map((file) => file.arrayBuffer()));
+  return new Map([...files.keys()].map((path, index) => [path, new Uint8Array(contents[index])]));
 }
 
 /**
@@ -62,7 +71,7 @@ export async function read(files) {
 export function download(path, contents) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([contents], { type: "application/octet-stream" }));
-  link.download = path.slice(path.lastIndexOf("/") + 1);
+  link.download = fileName(path);
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_MS);
 }

@@ -1,178 +1,194 @@
-// The page around the player: the list of scenes, the editor, dropped files and downloads.
-// Whatever comes from a user's files goes into the page as text, never as markup.
+// The page around the player: it joins the list of things to play, the editor, dropped files and downloads.
 
+import { downloadClip } from "./clips.js";
+import { button, create, element } from "./dom.js";
+import { Editor } from "./editor.js";
 import { describe, Engine } from "./engine.js";
 import { download, dropped, named, read } from "./files.js";
-import { frame, listen } from "./screen.js";
+import { Intake } from "./intake.js";
+import { clearNotices, notify } from "./notices.js";
+import { fileName, freePath, withoutExtension } from "./paths.js";
+import { drawFrame, listen } from "./screen.js";
+import { Session } from "./session.js";
+import { note, Store } from "./store.js";
+import { connectButtons, showTransport } from "./transport.js";
+import { isEdited, keyOf, Workspace } from "./workspace.js";
 
 /**
- * @import { Bytes, Opened, Order } from "./engine.js"
- * @import { Job, Report } from "./exporter.js"
+ * @import { Order } from "./engine.js"
+ * @import { Entry } from "./workspace.js"
  */
 
 /** How long typing must stop for before the text is played. */
 const TYPING_MS = 300;
-
-/**
- * @template {HTMLElement} Kind
- * @param {string} id
- * @param {new () => Kind} kind
- */
-function element(id, kind) {
-  const found = document.getElementById(id);
-  if (found instanceof kind) return found;
-  throw new Error(`the page has no ${id}`);
-}
+const OWN_GROUP = "Your files";
 
 const canvas = element("picture", HTMLCanvasElement);
 const choice = element("choice", HTMLSelectElement);
 const picker = element("picker", HTMLInputElement);
-const editor = element("text", HTMLTextAreaElement);
-const pathLabel = element("path", HTMLElement);
-const titleLine = element("title", HTMLElement);
-const news = element("news", HTMLElement);
-const problem = element("problem", HTMLElement);
-const buttons = {
-  gif: element("gif", HTMLButtonElement),
-  glb: element("glb", HTMLButtonElement),
-  toml: element("toml", HTMLButtonElement),
-};
+const curtain = element("curtain", HTMLElement);
 
-/** @param {unknown} error */
-function complain(error) {
-  problem.textContent = describe(error);
-}
-
-addEventListener("error", ({ error }) => complain(error));
-addEventListener("unhandledrejection", ({ reason }) => complain(reason));
+addEventListener("error", ({ error }) => error && notify("error", describe(error)));
+addEventListener("unhandledrejection", ({ reason }) => notify("error", describe(reason)));
 
 const module = await Engine.compile();
 const engine = await Engine.start(module);
-/** All that the engine has been given, for the exporter's to have too. @type {Map<string, Bytes>} */
-const files = new Map();
-const ownFiles = Object.assign(document.createElement("optgroup"), { label: "Your files" });
-/** @type {Opened} */
-let current = { path: "", text: null, is_race: false, mistake: null };
+const catalogue = engine.call("catalogue", {});
+const store = await Store.open((error) =>
+  notify("warning", `This browser will not keep your work, so download what you need. ${describe(error)}`),
+);
+const workspace = new Workspace(store, catalogue, await store.all());
+const session = new Session(engine, workspace);
+const intake = new Intake(engine, workspace);
+const editor = new Editor(element("text", HTMLElement), edit);
+const chosen = note("chosen");
+
+let current = workspace.get(chosen.read()) ?? workspace.all[0];
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let typing;
 let isExporting = false;
 
-/**
- * Does something that a user's file may make fail, and shows why if it does.
- * @param {() => void | Promise<void>} action
- */
-async function attempt(action) {
-  problem.textContent = "";
-  try {
-    await action();
-  } catch (error) {
-    complain(error);
-  }
+function showList() {
+  const groups = ["Scenes", "Effects", OWN_GROUP].map((label) => {
+    const entries = workspace.all.filter((entry) => entry.name && (entry.group ?? OWN_GROUP) === label);
+    const group = create("optgroup", { label });
+    group.append(...entries.map((entry) => new Option(entry.name + (isEdited(entry) ? " •" : ""), keyOf(entry))));
+    return group;
+  });
+  choice.replaceChildren(...groups.filter((group) => group.hasChildNodes()));
+  choice.value = keyOf(current);
+  const chip = (/** @type {Entry} */ entry) =>
+    create("button", { textContent: `${entry.path} ×`, title: "Remove this file", onclick: () => remove(entry) });
+  element("loose", HTMLElement).replaceChildren(...workspace.loose.map(chip));
+  button("reset").disabled = !isEdited(current);
+}
+
+function showState() {
+  const { playing, mistake } = session;
+  showList();
+  document.body.classList.toggle("race", playing?.is_race === true);
+  document.body.classList.toggle("textless", current.text === undefined);
+  curtain.textContent = playing ? "" : `${current.name} has nothing to play yet.`;
+  element("path", HTMLElement).textContent = current.path;
+  element("problem", HTMLElement).textContent = mistake?.message ?? "";
+  element("fallback", HTMLElement).hidden = !playing || !mistake;
+  editor.mark(placeOfMistake(), mistake?.message.split("\n")[0] ?? "");
+  button("remove").hidden = current.group !== undefined;
+  button("gif").disabled = button("glb").disabled = isExporting || !playing || playing.is_race;
 }
 
 /**
- * @param {string} path
- * @param {Bytes | string} contents
+ * A mistake in another file, or one that only the world finds, is marked where this text names the culprit.
+ * @returns {[number, number] | null}
  */
-function addFile(path, contents) {
-  const bytes = typeof contents === "string" ? new TextEncoder().encode(contents) : contents;
-  engine.call("add_file", { path }, bytes);
-  files.set(path, bytes);
+function placeOfMistake() {
+  const { mistake } = session;
+  if (!mistake) return null;
+  if (mistake.path === current.path && mistake.place) return mistake.place;
+  const name = mistake.path ? fileName(withoutExtension(mistake.path)) : mistake.message.match(/`(.+?)`/)?.[1];
+  const lines = (current.draft ?? current.text ?? "").split("\n").map((line) => line.replace(/(^|\s)#.*/, ""));
+  const line = name ? lines.findIndex((text) => text.includes(name)) : -1;
+  return name && line >= 0 ? [line + 1, lines[line].indexOf(name) + 1] : null;
 }
 
-/** @param {Opened} opened */
-function show(opened) {
-  current = opened;
-  if (![...choice.options].some((option) => option.value === opened.path)) {
-    ownFiles.append(new Option(opened.path, opened.path));
-    choice.append(ownFiles);
-  }
-  if (opened.text !== null) addFile(opened.path, opened.text);
-  choice.value = opened.path;
-  pathLabel.textContent = opened.path;
-  editor.value = opened.text ?? "";
-  editor.scrollTop = 0;
-  editor.disabled = buttons.toml.disabled = opened.text === null;
-  news.textContent = "";
-  problem.textContent = opened.mistake;
-  enableDownloads();
-  canvas.focus({ preventScroll: true });
-}
-
-/** Keeps what has been typed, if it has not been kept yet. */
-function keepText() {
-  if (typing !== undefined) addFile(current.path, editor.value);
+/** Plays what has been typed, if that has not been done yet. */
+function finishTyping() {
+  if (typing === undefined) return;
   clearTimeout(typing);
   typing = undefined;
+  clearNotices();
+  session.reload(current);
+  showState();
 }
 
-/** @param {string} path */
-function open(path) {
-  keepText();
-  try {
-    show(engine.call("open", { path }));
-  } finally {
-    choice.value = current.path;
-  }
+/** @param {string} draft */
+function edit(draft) {
+  workspace.keep(Object.assign(current, { draft }));
+  clearTimeout(typing);
+  typing = setTimeout(finishTyping, TYPING_MS);
+}
+
+/** @param {Entry} entry */
+function show(entry) {
+  current = entry;
+  chosen.write(keyOf(entry));
+  editor.show(keyOf(entry), entry.draft ?? entry.text ?? "");
+  showState();
+}
+
+/** @param {Entry} entry */
+function play(entry) {
+  finishTyping();
+  clearNotices();
+  session.open(entry);
+  show(entry);
 }
 
 /** @param {Map<string, File>} given */
 async function take(given) {
-  keepText();
-  for (const [path, bytes] of await read(given)) addFile(path, bytes);
-  const { opened } = engine.call("open_dropped", { paths: [...given.keys()].sort() });
-  if (opened) show(opened);
-  else news.textContent = `No model, scene or track was among those files. ${current.path} can now use them.`;
+  const files = await read(given);
+  finishTyping();
+  clearNotices();
+  const outcome = intake.take(files, current);
+  if (outcome.play) play(outcome.play);
+  else showList();
+  const refusals = outcome.refusals.map((mistake) => mistake.message);
+  // Beside a model that opened, a licence or a preview is no cause for alarm.
+  if (refusals.length > 0) notify(outcome.play ? "warning" : "error", [...refusals, catalogue.formats].join("\n"));
+  for (const news of outcome.news) notify("news", news);
+  canvas.focus({ preventScroll: true });
 }
 
-function enableDownloads() {
-  buttons.gif.disabled = buttons.glb.disabled = isExporting || current.is_race;
+/** @param {Entry} entry */
+function remove(entry) {
+  if (isEdited(entry) && !confirm(`Remove ${entry.name}, and your edits to it?`)) return;
+  finishTyping();
+  workspace.remove(entry);
+  if (entry === current) play(workspace.all[0]);
+  else showList();
+  editor.forget(keyOf(entry));
+}
+
+/** Never that of one of the user's files, which a download into their folder would replace. @param {string} name */
+function downloadName(name) {
+  const taken = workspace.all.map((entry) => fileName(entry.path));
+  return freePath(fileName(name), taken);
 }
 
 /** @param {Order["format"]} format */
 async function exportAs(format) {
-  keepText();
-  const name = current.path.replace(/\.toml$/i, `.${format}`);
-  /** @type {Job} */
-  const job = { module, files, order: { path: current.path, format, camera: engine.call("camera", {}).camera } };
-  const worker = new Worker(new URL("exporter.js", import.meta.url), { type: "module" });
-  [isExporting, news.textContent] = [true, `Making ${name}…`];
-  enableDownloads();
-  /** @type {Exclude<Report, { share: number }>} */
-  const outcome = await new Promise((resolve) => {
-    worker.onerror = () => resolve({ error: `${name} could not be made: the worker failed` });
-    worker.onmessage = (/** @type {MessageEvent<Report>} */ { data }) => {
-      if ("share" in data) news.textContent = `Making ${name}: ${Math.floor(data.share * 100)}%`;
-      else resolve(data);
-    };
-    worker.postMessage(job);
-  });
-  worker.terminate();
-  [isExporting, news.textContent] = [false, ""];
-  enableDownloads();
-  if ("error" in outcome) throw new Error(outcome.error);
-  download(name, outcome.bytes);
-  news.textContent = `${name}: ${outcome.steps} steps, hash ${outcome.hash}`;
+  finishTyping();
+  if (!session.playing) return;
+  clearNotices();
+  const name = downloadName(withoutExtension(current.path) + (format === "glb" ? "-baked.glb" : ".gif"));
+  if (session.mistake) notify("warning", `${name} is of the last good version, as the text has a mistake.`);
+  const order = { path: current.path, format, camera: engine.call("camera", {}).camera };
+  isExporting = true;
+  showState();
+  try {
+    await downloadClip(name, { module, mount: session.playing.mount, order });
+  } finally {
+    isExporting = false;
+    showState();
+  }
 }
 
-function listBuiltIn() {
-  const { scenes, effects } = engine.call("catalogue", {});
-  for (const [label, entries] of Object.entries({ Scenes: scenes, Effects: effects })) {
-    const group = choice.appendChild(Object.assign(document.createElement("optgroup"), { label }));
-    for (const [name, text] of entries) {
-      addFile(`${name}.toml`, text);
-      group.append(new Option(name, `${name}.toml`));
-    }
+function downloadText() {
+  finishTyping();
+  download(current.path, current.draft ?? current.text ?? "");
+  const { files = [], mount } = session.playing ?? {};
+  const isUsed = (/** @type {Entry} */ { name }) => files.slice(1).includes(mount?.aliases[name ?? ""] ?? "");
+  for (const { name } of workspace.all.filter((entry) => entry.group && isEdited(entry) && isUsed(entry))) {
+    notify("warning", `It fires your edited ${name}. Download that too, and write "${name}.toml" for "${name}".`);
   }
-  choice.firstElementChild?.append(new Option("race", "race"));
 }
 
 function carryOutRequests() {
   for (;;) {
     const { save, warn, bytes } = engine.call("take_request", {});
-    if (save !== undefined) download(save, bytes);
-    else if (warn === undefined) return;
-    else if (warn !== problem.textContent) news.textContent = `Warning: ${warn}`;
+    if (save !== undefined) download(downloadName(save), bytes);
+    else if (warn !== undefined) notify("warning", warn);
+    else return;
   }
 }
 
@@ -181,28 +197,24 @@ function carryOutRequests() {
  * @param {number} now
  */
 function animate(before, now) {
-  const shown = frame(canvas, engine, (now - before) / 1000);
-  if (shown) {
-    titleLine.textContent = shown.title.replace(/ - Flinders$/, "");
-    Object.assign(canvas.dataset, { flights: shown.flights, collected: shown.collected });
+  const frame = drawFrame(canvas, engine, (now - before) / 1000);
+  if (frame) {
+    showTransport(frame);
+    Object.assign(canvas.dataset, { flights: frame.flights, eye: frame.eye });
   }
   carryOutRequests();
   requestAnimationFrame((next) => animate(now, next));
 }
 
-choice.addEventListener("change", () => attempt(() => open(choice.value)));
-editor.addEventListener("input", () => {
-  clearTimeout(typing);
-  typing = setTimeout(() => {
-    keepText();
-    attempt(() => void engine.call("reload", {}));
-  }, TYPING_MS);
+choice.addEventListener("change", () => {
+  play(workspace.get(choice.value) ?? current);
+  canvas.focus({ preventScroll: true });
 });
-element("browse", HTMLButtonElement).addEventListener("click", () => picker.click());
+button("browse").addEventListener("click", () => picker.click());
 picker.addEventListener("change", () => {
   const given = named(picker.files ?? []);
   picker.value = "";
-  if (given.size > 0) attempt(() => take(given));
+  if (given.size > 0) take(given);
 });
 addEventListener("dragover", (event) => {
   if (!event.dataTransfer?.types.includes("Files")) return;
@@ -211,17 +223,33 @@ addEventListener("dragover", (event) => {
 });
 addEventListener("dragleave", () => document.body.classList.remove("dropping"));
 addEventListener("drop", (event) => {
-  const transfer = event.dataTransfer;
-  if (!transfer?.types.includes("Files")) return;
+  if (!event.dataTransfer?.types.includes("Files")) return;
   event.preventDefault();
   document.body.classList.remove("dropping");
-  attempt(async () => take(await dropped(transfer)));
+  dropped(event.dataTransfer).then(take);
 });
-buttons.gif.addEventListener("click", () => attempt(() => exportAs("gif")));
-buttons.glb.addEventListener("click", () => attempt(() => exportAs("glb")));
-buttons.toml.addEventListener("click", () => download(current.path, editor.value));
+button("gif").addEventListener("click", () => exportAs("gif"));
+button("glb").addEventListener("click", () => exportAs("glb"));
+button("toml").addEventListener("click", downloadText);
+button("reset").addEventListener("click", () => editor.reset(current.text ?? ""));
+button("remove").addEventListener("click", () => remove(current));
+element("problem", HTMLElement).addEventListener("click", () => {
+  const place = placeOfMistake();
+  if (place && getSelection()?.isCollapsed) editor.goTo(place[0]);
+});
+store.watch((key, stored) => {
+  const before = current.draft;
+  workspace.restore(key, stored);
+  if (!workspace.get(keyOf(current))) play(workspace.all[0]);
+  else if (current.draft !== before) play(current);
+  else showList();
+});
 
-listBuiltIn();
 listen(canvas, engine);
-open("green.toml");
+connectButtons(engine, canvas);
+if (session.hasStalled(current)) {
+  notify("warning", `${current.name} stopped the page last time, so it has not been started. Edit it to try again.`);
+} else session.open(current);
+show(current);
+canvas.focus({ preventScroll: true });
 requestAnimationFrame((now) => animate(now, now));

@@ -5,12 +5,10 @@
 
 mod call;
 mod clip;
-mod model_scene;
 mod studio;
+mod survey;
 
 use std::cell::RefCell;
-
-use serde_json::json;
 
 use studio::Studio;
 
@@ -52,7 +50,7 @@ pub extern "C" fn flinders_call(json_length: usize) -> *const usize {
         let (json, bytes) = inbox.split_at(json_length.min(inbox.len()));
         reply_bytes.clear();
         let answer = call::answer(studio, json, bytes, reply_bytes);
-        *reply = answer.unwrap_or_else(|error| json!({ "error": error.to_string() })).to_string();
+        *reply = answer.unwrap_or_else(|error| call::failure(&*error)).to_string();
         *places = [reply.as_ptr() as usize, reply.len(), reply_bytes.as_ptr() as usize, reply_bytes.len()];
         places.as_ptr()
     })

@@ -1,4 +1,4 @@
-//! Materials for what has none of the game's: sprites, the models of effects and the insides of pieces.
+//! Materials for what has none of the game's: sprites, decals, the models of effects and the insides of pieces.
 
 use bevy::asset::RenderAssetUsages;
 use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
@@ -6,29 +6,32 @@ use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, Face, TextureDimension, TextureFormat};
 use flinders::{Batch, Blend, Texture, Wrap};
 
+/// Sorts decals before all else that blends. As a depth bias it takes back under a tenth of the batcher's lift.
+const DECAL_BIAS: f32 = -1000.0;
+
 /// What tells one batch from another.
 #[derive(PartialEq)]
 pub(super) struct Look {
     surface: Option<flinders::Material>,
     texture: Option<Texture>,
     blend: Blend,
+    is_decals: bool,
 }
 
 impl Look {
     pub(super) fn of(batch: &Batch) -> Self {
-        Self { surface: batch.material().cloned(), texture: batch.texture().cloned(), blend: batch.blend() }
+        let (surface, texture) = (batch.material().cloned(), batch.texture().cloned());
+        Self { surface, texture, blend: batch.blend(), is_decals: batch.is_decals() }
     }
 
-    pub(super) fn is_sprites(&self) -> bool {
-        self.surface.is_none()
+    pub(super) fn casts_shadows(&self) -> bool {
+        self.surface.is_some() && !self.is_decals
     }
 
     pub(super) fn material(&self, images: &mut Assets<Image>) -> StandardMaterial {
         let surface = self.surface.clone().unwrap_or_else(|| {
-            let is_pixel_art =
-                |sheet: &Texture| sheet.rgba().as_chunks::<4>().0.iter().all(|pixel| matches!(pixel[3], 0 | 255));
             let sprites = flinders::Material::default().unlit(true).double_sided(true).wrap([Wrap::Clamp; 2]);
-            sprites.pixelated(self.texture.as_ref().is_some_and(is_pixel_art))
+            sprites.pixelated(self.texture.as_ref().is_some_and(Texture::is_pixel_art))
         });
         let colour = Srgba::from_u8_array(surface.colour);
         let (colour, alpha_mode) = match self.blend {
@@ -41,10 +44,16 @@ impl Look {
             Blend::Subtract => (Srgba::BLACK.with_alpha(colour.alpha), AlphaMode::Blend),
             _ => (colour, AlphaMode::Blend),
         };
+        // Batches have only the first texture coordinates.
+        let glow = surface.glow.as_ref().filter(|glow| !glow.uses_second_uv);
+        let mut add = |texture: &Texture, wrap| images.add(image(texture, wrap, surface.pixelated));
         StandardMaterial {
             base_color: colour.into(),
-            base_color_texture: self.texture.as_ref().map(|texture| images.add(image(texture, &surface))),
+            base_color_texture: self.texture.as_ref().map(|texture| add(texture, surface.wrap)),
+            emissive: glow.map_or(LinearRgba::BLACK, |glow| Srgba::from_u8_array_no_alpha(glow.colour).into()),
+            emissive_texture: glow.and_then(|glow| Some(add(glow.texture.as_ref()?, glow.wrap))),
             alpha_mode,
+            depth_bias: if self.is_decals { DECAL_BIAS } else { 0.0 },
             unlit: surface.unlit,
             double_sided: surface.double_sided,
             cull_mode: (!surface.double_sided).then_some(Face::Back),
@@ -55,14 +64,14 @@ impl Look {
     }
 }
 
-fn image(texture: &Texture, surface: &flinders::Material) -> Image {
+fn image(texture: &Texture, wrap: [Wrap; 2], pixelated: bool) -> Image {
     let size = Extent3d { width: texture.width(), height: texture.height(), depth_or_array_layers: 1 };
-    let [address_mode_u, address_mode_v] = surface.wrap.map(|wrap| match wrap {
+    let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
         Wrap::Clamp => ImageAddressMode::ClampToEdge,
         Wrap::Mirror => ImageAddressMode::MirrorRepeat,
         _ => ImageAddressMode::Repeat,
     });
-    let filter = if surface.pixelated { ImageSamplerDescriptor::nearest() } else { ImageSamplerDescriptor::linear() };
+    let filter = if pixelated { ImageSamplerDescriptor::nearest() } else { ImageSamplerDescriptor::linear() };
     Image {
         sampler: ImageSampler::Descriptor(ImageSamplerDescriptor { address_mode_u, address_mode_v, ..filter }),
         ..Image::new(

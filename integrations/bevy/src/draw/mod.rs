@@ -1,5 +1,6 @@
 //! One entity for each batch, whose mesh is rebuilt as the pieces move.
 
+mod light;
 mod look;
 mod mesh;
 
@@ -13,12 +14,14 @@ use flinders::{Batch, Batcher, Blend, DrawList, DrawMesh, FlightId, Viewpoint};
 
 use crate::FlindersWorld;
 use crate::material::{Coat, Wardrobe};
+pub use light::EffectLight;
+use light::Lamps;
 use look::Look;
 
 /// How many frames an empty batch keeps its entity, material and texture.
 const LONGEST_IDLE: u32 = 600;
 
-/// On each entity that draws pieces or sprites. Observe its being added to give it `RenderLayers` or the like.
+/// On each entity that draws pieces or effects. Observe its being added to give it `RenderLayers` or the like.
 #[derive(Component, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct DebrisBatch;
@@ -104,12 +107,14 @@ pub(crate) fn draw(
     world: Res<FlindersWorld>,
     mut view: View,
     mut stage: Stage,
+    mut lamps: Lamps,
     mut rest: Local<Group>,
     mut groups: Local<Groups>,
 ) {
     world.draw_between(view.fraction(&world), &mut rest.list);
     share_out(&world, &mut rest.list.meshes, &mut groups);
     let viewpoint = view.viewpoint();
+    lamps.show(&mut rest.list.lights, viewpoint.eye.into());
     rest.show(&viewpoint, &mut stage);
     groups.retain(|_, group| {
         group.show(&viewpoint, &mut stage);
@@ -143,6 +148,8 @@ impl Group {
         };
         !self.list.meshes.is_empty()
             && self.list.sprites.is_empty()
+            && self.list.ribbons.is_empty()
+            && self.list.decals.is_empty()
             && self.list.meshes.len() == self.last_meshes.len()
             && self.list.meshes.iter().zip(&self.last_meshes).all(alike)
             && self
@@ -167,8 +174,7 @@ impl Group {
         self.slots.iter_mut().for_each(|slot| slot.idle += 1);
         self.batcher.fill(&self.list, viewpoint);
         for batch in self.batcher.batches() {
-            let coat =
-                batch.material().and_then(|material| self.wardrobe.get(material.name.parse::<usize>().ok()?)?.as_ref());
+            let coat = batch.tag().checked_sub(1).and_then(|index| self.wardrobe.get(index as usize)?.as_ref());
             let (look, mesh) = (Look::of(batch), build_mesh(&self.batcher, batch, coat, &stage.materials));
             match self.slots.iter_mut().find(|slot| slot.look == look) {
                 Some(slot) => {
@@ -217,7 +223,7 @@ impl Stage<'_, '_> {
             Some(coat) => coat.put_on(&mut entity),
             None => _ = entity.insert(MeshMaterial3d(self.materials.add(look.material(&mut self.images)))),
         }
-        if look.is_sprites() {
+        if !look.casts_shadows() {
             entity.insert(NotShadowCaster);
         }
         Slot { look, entity: entity.id(), mesh, idle: 0 }

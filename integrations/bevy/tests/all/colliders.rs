@@ -92,3 +92,23 @@ fn the_world_takes_the_fixed_rate() {
     run(&mut app, 8);
     assert_eq!((simulation(&app).step_rate(), simulation(&app).seconds()), (128, 0.125));
 }
+
+#[test]
+fn a_capsule_is_met_on_its_own_layers() {
+    use bevy_flinders::flinders::QueryDef;
+
+    let mut app = app();
+    let figure = DebrisCollider::new(DebrisShape::Capsule(0.3, 1.8)).collision_layers(4);
+    app.world_mut().spawn((figure, Transform::from_xyz(0.0, 0.9, 0.0)));
+    run(&mut app, 3);
+    let top = |mask| {
+        let hit = simulation(&app).cast_ray(
+            [0.0, 5.0, 0.0],
+            [0.0, -1.0, 0.0],
+            9.0,
+            &QueryDef::default().collision_mask(mask),
+        );
+        hit.unwrap().map(|hit| (hit.position[1] * 100.0).round())
+    };
+    assert_eq!([top(4), top(1)], [Some(180.0), None]);
+}

@@ -77,3 +77,43 @@ fn a_one_shot_clears_up_after_itself() {
     run(&mut app, 160);
     assert!(app.world().get_entity(entity).is_err() && batches(&mut app).is_empty());
 }
+
+#[test]
+fn a_light_and_a_beam_follow_what_the_game_changes() {
+    use bevy_flinders::flinders::{Effect, EffectDef, Layer, Ribbon, RibbonKind};
+
+    let mut app = app();
+    let laser = EffectDef::default().ribbon(Ribbon::default().kind(RibbonKind::Beam).width(0.001));
+    let laser = add(&mut app, Effect::new(laser.layer(Layer::default().life(0.25).light(2.0))).unwrap());
+    let entity = app.world_mut().spawn((Emitter::new(laser), Transform::from_xyz(0.0, 0.0, -3.0))).id();
+    let lights = |app: &mut App| {
+        let mut query = app.world_mut().query::<(&PointLight, &Transform)>();
+        Vec::from_iter(query.iter(app.world()).map(|(light, transform)| (light.range, transform.translation.z)))
+    };
+    run(&mut app, 3);
+    assert_eq!(lights(&mut app), [(2.0, -3.0)]);
+
+    app.world_mut().get_mut::<Emitter>(entity).unwrap().def =
+        EmitDef::default().target([5.0, 0.0, -3.0]).tuning(Tuning::default().size(2.0));
+    run(&mut app, 3);
+    assert_eq!(lights(&mut app), [(4.0, -3.0)]);
+    assert_bounds(&batches(&mut app)[0].1, [0.0, 0.0, -3.0], [5.0, 0.0, -3.0]);
+    run(&mut app, 20);
+    assert_eq!(lights(&mut app), []);
+}
+
+#[test]
+fn a_decal_goes_with_the_pieces_of_what_it_was_on() {
+    use bevy_flinders::flinders::{Decal, Effect, EffectDef};
+
+    let mut app = app();
+    let (cube, at) = (solid(&mut app, Cuboid::default()), Transform::from_xyz(0.0, -1.5, 0.0));
+    let cube = app.world_mut().spawn((cube, at, frozen(12), DebrisCollider::default())).id();
+    let stain = add(&mut app, Effect::new(EffectDef::default().decal(Decal::default().size(0.25))).unwrap());
+    app.world_mut().spawn((Emitter::once(stain), Transform::from_xyz(0.0, -1.0, 0.0)));
+    run(&mut app, 3);
+    let (material, _) = batches(&mut app).remove(0);
+    shatter(&mut app, Shatter::new(cube));
+    run(&mut app, 3);
+    assert_bounds(&batch_of(&mut app, &material), [-0.25, -1.0, -0.25], [0.25, -1.0, 0.25]);
+}

@@ -31,7 +31,9 @@ fn app_in<M>(folder: &Path, plugins: impl bevy::app::Plugins<M>) -> App {
         .disable::<LogPlugin>()
         .disable::<TerminalCtrlCHandlerPlugin>();
     let mut app = App::new();
-    app.add_plugins(headless).add_plugins(plugins).insert_resource(TimeUpdateStrategy::ManualDuration(STEP));
+    // With no GPU Bevy leaves this out, and yet needs it to remove a light.
+    app.add_plugins((headless, bevy::render::sync_world::SyncWorldPlugin));
+    app.add_plugins(plugins).insert_resource(TimeUpdateStrategy::ManualDuration(STEP));
     app.finish();
     app.cleanup();
     app.update();
