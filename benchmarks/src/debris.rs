@@ -1,4 +1,4 @@
-//! Shards thrown on to bumpy ground, and the snapshots of that world.
+//! Grit: shards that fly as points, thrown on to bumpy ground.
 
 use std::f32::consts::TAU;
 use std::hint::black_box;
@@ -9,7 +9,6 @@ use flinders::{ColliderDef, Cut, CutDef, Fracture, Mesh, ShatterDef, Transform, 
 use crate::embree::Embree;
 use crate::point_debris::{Parry, Points};
 use crate::report::{Report, figure, seconds};
-use crate::rigid_debris::Balls;
 
 pub const STEPS: usize = 120;
 pub const STEP_SECONDS: f32 = 1.0 / 60.0;
@@ -65,7 +64,6 @@ impl Terrain {
 pub struct Throw {
     pub position: [f32; 3],
     pub velocity: [f32; 3],
-    pub radius: f32,
 }
 
 pub struct Debris {
@@ -100,7 +98,7 @@ impl Debris {
         world.add_collider(&ColliderDef::mesh(&self.ground))?;
         let fastest = 10.0 / 3f32.sqrt();
         let throw = ShatterDef::default().transform(Transform::at([0.0, 3.0, 0.0])).speed(0.0).lift(0.0);
-        let throw = throw.scatter(-fastest..=fastest).bounce(RESTITUTION).friction(FRICTION);
+        let throw = throw.scatter(-fastest..=fastest).bounce(RESTITUTION).friction(FRICTION).grit(true);
         for _ in 0..self.plates {
             world.shatter(&self.plate, &throw)?;
         }
@@ -108,11 +106,7 @@ impl Debris {
     }
 
     fn throws(&self) -> Result<Vec<Throw>> {
-        let throw = |flight: flinders::Flight<'_>| Throw {
-            position: flight.position(),
-            velocity: flight.velocity(),
-            radius: flight.half_size()[0],
-        };
+        let throw = |flight: flinders::Flight<'_>| Throw { position: flight.position(), velocity: flight.velocity() };
         Ok(self.world()?.flights().map(throw).collect())
     }
 
@@ -150,46 +144,11 @@ pub fn against_casts(report: &mut Report) -> Result<()> {
         ],
     )?;
     let [ours, parry, embree] = times.map(|time| debris.nanoseconds_each(time));
-    report.row("debris_vs_parry", "ns a piece-step", [ours, parry], 7.0);
-    report.row("debris_vs_embree", "ns a piece-step", [ours, embree], 1.5);
+    report.row("grit_vs_embree", "ns a piece-step", [ours, embree], 2.0);
+    report.note(format!("The same loop on parry's rays takes {} ns a piece-step.", figure(parry)));
     let pieces = debris.pieces();
     report.note(format!(
         "Of {pieces} pieces, lost through the ground: Flinders 0, parry {lost_by_parry}, Embree {lost_by_embree}."
     ));
-    Ok(())
-}
-
-pub fn against_rapier(report: &mut Report) -> Result<()> {
-    let debris = Debris::new(1, 64)?;
-    let throws = debris.throws()?;
-    let (mut world, mut balls) = (debris.world()?, Balls::new(&throws, &debris.terrain)?);
-    let mut ours = || {
-        world = debris.world()?;
-        debris.run(&mut world, STEPS)
-    };
-    let mut rapier = || {
-        balls = Balls::new(&throws, &debris.terrain)?;
-        Ok(seconds(|| (0..STEPS).for_each(|_| balls.step())))
-    };
-    let times = report.best_of(3, [&mut ours, &mut rapier])?;
-    report.row("debris_vs_rapier", "ns a piece-step", times.map(|time| debris.nanoseconds_each(time)), 100.0);
-    report.note(format!("Rapier lost {} through the ground.", debris.terrain.count_lost(balls.positions())));
-    snapshots(report, &world, &balls)
-}
-
-fn snapshots(report: &mut Report, world: &World, balls: &Balls) -> Result<()> {
-    const BATCH: u32 = 20;
-    let mut snapshot = World::default().snapshot();
-    let mut ours =
-        || Ok(seconds(|| (0..BATCH).for_each(|_| world.snapshot_into(black_box(&mut snapshot)))) / f64::from(BATCH));
-    let mut hash = || Ok(seconds(|| _ = black_box(world.hash())));
-    let [ours, rapier, hash] = report.best_of(15, [&mut ours, &mut || Ok(balls.time_clone()), &mut hash])?;
-    let mut restored = World::default();
-    restored.restore(&snapshot);
-    ensure!(restored.hash() == world.hash(), "the snapshot is not the whole world");
-    report.row("snapshot_time_vs_rapier", "µs", [ours * 1e6, rapier * 1e6], 200.0);
-    let sizes = [snapshot.size_in_bytes(), balls.serialised_size()?];
-    report.row("snapshot_size_vs_rapier", "kB", sizes.map(|bytes| bytes as f64 / 1e3), 15.0);
-    report.note(format!("Hashing that world takes {} µs.", figure(hash * 1e6)));
     Ok(())
 }

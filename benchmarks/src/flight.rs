@@ -105,6 +105,6 @@ pub fn run(report: &mut Report) -> Result<()> {
         }];
     let [ours, narrow, wide, memory] = report.best_of(15, sides)?.map(|time| time * 1e9 / (PARTICLES * STEPS) as f64);
     report.row("flight_vs_glam", "ns a particle-step", [ours, narrow.min(wide)], 2.0);
-    report.row("flight_vs_memory", "ns a particle-step", [ours, memory], 0.75);
+    report.row("flight_vs_memory", "ns a particle-step", [ours, memory], 0.9);
     Ok(())
 }

@@ -1,14 +1,17 @@
 //! Flinders beside its peers, in one process, on one thread, several times in turn.
 
+mod bodies;
+mod cut;
 mod debris;
+mod effects;
 mod embree;
 mod flight;
 mod morph;
 mod oracle;
 mod point_debris;
 mod report;
-mod rigid_debris;
 mod scaling;
+mod structure;
 mod unicorn;
 
 use anyhow::{Result, bail};
@@ -18,9 +21,15 @@ use report::Report;
 type Group = (&'static str, fn(&mut Report) -> Result<()>);
 
 const GROUPS: &[Group] = &[
-    ("debris", debris::against_casts),
-    ("rapier", debris::against_rapier),
+    ("props", bodies::props),
+    ("heap", bodies::heap),
+    ("rapier", bodies::against_rapier),
+    ("bodies", bodies::alone),
+    ("grit", debris::against_casts),
+    ("cut", cut::run),
+    ("wall", structure::run),
     ("flight", flight::run),
+    ("effects", effects::run),
     ("morph", morph::run),
     ("oracle", oracle::run),
     ("scaling", scaling::run),

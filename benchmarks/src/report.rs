@@ -33,10 +33,14 @@ impl Report {
         Self { once, rows: Vec::new(), notes: Vec::new() }
     }
 
+    pub fn turns(&self, wanted: usize) -> usize {
+        if self.once { 1 } else { wanted }
+    }
+
     /// Runs the sides in turn, and gives each one's best time: noise only ever adds.
     pub fn best_of<const N: usize>(&self, turns: usize, mut sides: [Side<'_>; N]) -> Result<[f64; N]> {
         let mut best = [f64::INFINITY; N];
-        for _ in 0..if self.once { 1 } else { turns } {
+        for _ in 0..self.turns(turns) {
             for (best, side) in best.iter_mut().zip(&mut sides) {
                 *best = best.min(side()?);
             }

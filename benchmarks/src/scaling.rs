@@ -1,4 +1,4 @@
-//! How the debris scene's cost grows with the work.
+//! How the grit's cost grows with the work.
 
 use anyhow::Result;
 
