@@ -1,10 +1,14 @@
 //! Each case gives a hash of the hashes of all its steps.
 
 use flinders::track::Track;
-use flinders::{ColliderDef, EmitDef, Mesh, Replay, ReplayPlayer, Rules, Simd, World, WorldDef};
-use flinders_assets::{CircuitDef, EffectFile, Model, Saved, SceneFile, Source, TrackFile};
+use flinders::{
+    Blast, Blow, ColliderDef, CutDef, Effect, EmitDef, Fracture, Mesh, ObjectDef, Replay, ReplayPlayer, Rules, Simd,
+    StructureDef, Substance, Transform, World, WorldDef,
+};
+use flinders_assets::{CircuitDef, Model, Saved, SceneFile, Source, TrackFile};
+use flinders_demo::{DemoRace, DemoRaceDef};
 use flinders_math::Digester;
-use flinders_scene::{DemoRace, DemoRaceDef, Game, Round, Smash, SmashDef};
+use flinders_scene::{Game, Round, Smash, SmashDef};
 
 use crate::Result;
 
@@ -54,11 +58,23 @@ pub(crate) fn scene(name: &str, rules: &Rules) -> Result<u64> {
     finish(round.game_mut().world_mut())
 }
 
-pub(crate) fn effect(name: &str, rules: &Rules) -> Result<u64> {
+pub(crate) fn effect(effect: &Effect, rules: &Rules) -> Result<u64> {
     let mut world = World::new(&WorldDef::default().rules(rules.clone()))?;
     world.add_collider(&ColliderDef::floor(if rules.is_classic() { 1024.0 } else { -0.6 }))?;
-    world.emit(&EffectFile::read(&Source::memory(), name)?.effect, &EmitDef::default())?;
-    run_on(world)
+    let launch = world.emit(effect, &EmitDef::default())?;
+    if !effect.def().classic_layers.is_empty() {
+        return run_on(world);
+    }
+    // The rest are carried and turned, for their ribbons and their flights in local space.
+    world.start_recording();
+    for step in 0..STEPS {
+        if world.is_following(launch) {
+            let turn = [[0.0, 0.0, 0.0, 1.0], [0.0, 0.28, 0.0, 0.96], [0.0, 0.6, 0.0, 0.8]][step as usize % 3];
+            world.move_emitter(launch, &Transform::new([step as f32 / 64.0, 0.0, 0.0], turn, [1.0; 3]))?;
+        }
+        world.step();
+    }
+    finish(&mut world)
 }
 
 pub(crate) fn smash(mesh: &Mesh, rules: &Rules) -> Result<u64> {
@@ -67,6 +83,22 @@ pub(crate) fn smash(mesh: &Mesh, rules: &Rules) -> Result<u64> {
     let mut smash = Smash::new(mesh, &def)?;
     smash.strike()?;
     Ok(Digester::of(&(smash.fracture.mesh().key(), run_on(smash.world)?)))
+}
+
+/// A wall loses a hole, chips and its foot, and its heap is blown apart.
+pub(crate) fn collapse() -> Result<u64> {
+    let bricks = Fracture::new(&Mesh::cuboid([1.5, 1.5, 0.2])?, &CutDef::default().made_of(Substance::brickwork()))?;
+    let mut world = World::default();
+    world.start_recording();
+    world.add_collider(&ColliderDef::floor(-0.75))?;
+    world.add_object(&ObjectDef::breakable(&bricks).structure(StructureDef::default()))?;
+    for [x, y, reach] in [[0.2, 0.3, 0.2], [-0.4, -0.5, 0.5], [0.4, -0.5, 0.5]] {
+        world.hit([x, y, 0.1], [0.0, 0.0, -1.0], &Blow::default().reach(reach))?;
+        (0..30).for_each(|_| world.step());
+    }
+    world.blast([0.0, -0.6, 0.3], &Blast::default())?;
+    (0..20).for_each(|_| world.step());
+    finish(&mut world)
 }
 
 pub(crate) fn model(source: &Source, path: &str) -> Result<u64> {

@@ -38,11 +38,15 @@ fn main() -> Result<()> {
             report(&format!("{label} scene {name}"), cases::scene(name, &rules));
         }
         for (name, _) in EffectFile::presets() {
-            report(&format!("{label} effect {name}"), cases::effect(name, &rules));
+            let effect = EffectFile::read(&Source::memory(), name)?.effect;
+            if !rules.is_classic() || !effect.def().classic_layers.is_empty() {
+                report(&format!("{label} effect {name}"), cases::effect(&effect, &rules));
+            }
         }
         report(&format!("{label} crate"), cases::smash(&wooden_crate(), &rules));
-        report(&format!("{label} race"), cases::race(&flinders_scene::built_in_track(), &rules));
+        report(&format!("{label} race"), cases::race(&flinders_demo::built_in_track(), &rules));
     }
+    report("modern collapse", cases::collapse());
     for path in paths {
         match Path::new(path).extension().and_then(|extension| extension.to_str()).unwrap_or_default() {
             "freplay" | "fworld" => report(path, cases::saved(&source, path)),
