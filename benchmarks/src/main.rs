@@ -25,6 +25,7 @@ const GROUPS: &[Group] = &[
     ("heap", bodies::heap),
     ("rapier", bodies::against_rapier),
     ("bodies", bodies::alone),
+    ("draw", bodies::against_matrices),
     ("grit", debris::against_casts),
     ("cut", cut::run),
     ("wall", structure::run),

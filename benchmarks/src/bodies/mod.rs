@@ -1,6 +1,7 @@
 //! Pieces as bodies, beside general physics engines: props that break about a level, and a heap.
 
 mod box3d;
+mod draw;
 mod rapier;
 mod scene;
 
@@ -13,6 +14,7 @@ use flinders_measure::{Piece, Shape, filled_twice};
 
 use crate::report::{Report, figure, seconds};
 use box3d::Box3d;
+pub use draw::against_matrices;
 use rapier::Rapier;
 use scene::{Scene, Throw};
 

@@ -78,7 +78,7 @@ pub use decal::{Decal, Seek};
 pub use definition::keys;
 pub use draw::{
     Batch, BatchVertex, Batcher, DecalVertex, DrawContents, DrawDecal, DrawLight, DrawList, DrawMesh, DrawRibbon,
-    DrawSprite, DrawStyle, MeshHit, RibbonPoint, SpriteFacing, Viewpoint,
+    DrawSprite, DrawStyle, Geometry, Instance, Instancer, MeshHit, RibbonPoint, SpriteFacing, Viewpoint,
 };
 pub use effect::{Aim, Curve, Effect, EffectDef, EmitDef, EmitShape, EndsOn, Facing, Layer, LayerLook, Tuning};
 pub use error::Error;
@@ -98,7 +98,7 @@ pub use ribbon::{Ribbon, RibbonKind};
 pub use rules::Rules;
 pub use salvage::{RobotDef, RobotInfo, Wreck};
 pub use settings::{WhenFull, WorldDef};
-pub use shatter::ShatterDef;
+pub use shatter::{Lineage, ShatterDef};
 pub use simd::Simd;
 pub use span::Span;
 pub use sprite::{Sequence, SequencePool, Sprite};

@@ -10,6 +10,7 @@ use mint::{ColumnMatrix4, Quaternion, Vector3};
 /// assert_eq!(pose.apply([1.0, 0.0, 0.0]).map(f32::round), [0.0, 5.0, -2.0]);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
 pub struct Transform {
     /// Where the x, y and z axes go: the columns of the matrix.
     pub axes: [[f32; 3]; 3],

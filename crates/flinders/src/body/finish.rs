@@ -9,7 +9,7 @@ use super::active::TOUCHING_SPIN;
 use super::level::point_at;
 use super::set::Mode;
 use super::step::{BodyBuffers, Step, presses};
-use super::{Body, BodyParams, FINE};
+use super::{Awake, Body, BodyParams, FINE};
 use crate::flight::{Drag, Fate, Impact, Motion, Outcome, limit_speed};
 use crate::rules::Rounding;
 use crate::span::from_fixed;
@@ -38,7 +38,7 @@ impl Step<'_> {
             };
             let (awake, body) = (&mut self.set.bodies.awake[index], &self.set.bodies.slots[slot]);
             let turn = if body.rotation == start.rotation { Vec3::ZERO } else { turn };
-            let ([x, y, z], active) = (turn.to_units(16_384.0), &self.buffers.actives[index]);
+            let ([x, y, z], active) = (turn.to_units(1.0 / Awake::TURN_UNIT), &self.buffers.actives[index]);
             awake.moved = (Vector::from(body.position) - start.position.into()).narrow();
             awake.turned = [x as i16, y as i16, z as i16];
             (awake.is_touching, awake.is_driven) = (active.is_touching, active.is_driven);

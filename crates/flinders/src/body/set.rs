@@ -10,7 +10,7 @@ use super::memory::Memory;
 use super::wake::WakeBuffers;
 use super::{FINE, GREATEST_SPIN, UNIT};
 use crate::error::{Error, ensure};
-use crate::flight::{Drag, FlightState, Launches, Motion, Phase, Record, SleeperIndex, Tumble, limit_speed};
+use crate::flight::{Drag, FlightState, Journal, Launches, Motion, Phase, Record, SleeperIndex, Tumble, limit_speed};
 use crate::time::NEVER;
 
 /// The record of a slot that is free, and the place among the awake of a sleeper.
@@ -67,9 +67,9 @@ pub(crate) struct Awake {
     pub carry: i32,
     /// The axis times the rate, in units of [`FINE`].
     pub spin: [i32; 3],
-    /// Its last move, and its last turn in 16,384ths of a radian, for drawing between steps.
-    pub(super) moved: [i32; 3],
-    pub(super) turned: [i16; 3],
+    /// Its last move, and its last turn in units of [`Self::TURN_UNIT`], for drawing between steps.
+    pub moved: [i32; 3],
+    pub turned: [i16; 3],
     /// How far its centre and its rim have gone since it became calm, in units of position.
     pub(super) drift: [[i16; 3]; 2],
     /// For how many steps it has been calm; or, while it escapes, how many are left.
@@ -95,6 +95,9 @@ impl Digest for Awake {
 }
 
 impl Awake {
+    /// In radians.
+    pub(crate) const TURN_UNIT: f32 = 1.0 / 16_384.0;
+
     /// In radians a step.
     #[inline(always)]
     pub(crate) fn spin(&self) -> Vec3 {
@@ -132,6 +135,7 @@ pub(crate) struct BodySet<'a> {
     pub bodies: &'a mut Bodies,
     pub records: &'a mut [Record],
     pub launches: &'a Launches,
+    pub journal: &'a mut Journal,
 }
 
 impl Body {
@@ -258,6 +262,12 @@ impl Bodies {
     }
 
     /// In no order.
+    #[inline(always)]
+    pub(crate) fn each_awake(&self) -> impl Iterator<Item = (&Body, &Awake)> {
+        self.awake.iter().map(|awake| (&self.slots[awake.slot as usize], awake))
+    }
+
+    /// In no order.
     pub(crate) fn sleepers(&self) -> impl Iterator<Item = &Body> {
         self.slots.iter().filter(|body| body.is_asleep())
     }
@@ -280,7 +290,7 @@ impl Bodies {
         let (body, awake) = self.get(slot);
         let now = (body.position, body.rotation.into());
         let last = |awake: &Awake| {
-            let back = Vec3::from_units(awake.turned.map(i32::from), -1.0 / 16_384.0);
+            let back = Vec3::from_units(awake.turned.map(i32::from), -Awake::TURN_UNIT);
             let position = [0, 1, 2].map(|axis| body.position[axis].saturating_sub(awake.moved[axis]));
             (position, body.rotation().turned(back).to_units().into())
         };
@@ -377,5 +387,6 @@ impl BodySet<'_> {
         let body = &mut self.bodies.slots[slot as usize];
         body.is_pinned = is_pinned;
         self.records[body.record as usize].set_body_phase(Phase::Asleep);
+        self.journal.note(self.records[body.record as usize]);
     }
 }

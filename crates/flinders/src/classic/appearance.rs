@@ -47,6 +47,10 @@ impl Appearance for Classic {
         (flight.classic_pose(), 1.0)
     }
 
+    fn has_still_shards(&self) -> bool {
+        false
+    }
+
     fn draw(&self, context: &Context, flights: &Flights, lag: f64, list: &mut DrawList) {
         for flight in flights.views(context).rev().map(|flight| Flight { lag, ..flight }) {
             let Some(record) = flight.classic_record().filter(|record| !record.is_waiting()) else { continue };

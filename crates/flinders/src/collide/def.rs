@@ -74,15 +74,15 @@ definition! {
     /// # Ok::<(), flinders::Error>(())
     /// ```
     #[derive(Clone, Debug)]
-    pub struct ColliderDef: Default + Check {
+    pub struct ColliderDef: Default + Check + Keys {
         /// Default: a floor.
-        pub(super) shape: ShapeDef;
+        pub(super) shape: ShapeDef, key none;
         /// Where its middle, or a mesh's origin, is. Default: zero.
-        pub position: [f32; 3];
+        pub position: [f32; 3], key none;
         /// A quaternion: x, y, z, w.
-        pub rotation: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+        pub rotation: [f32; 4] = [0.0, 0.0, 0.0, 1.0], key none;
         /// Applied before the rotation. A sphere takes the largest of the three, and a capsule's radius that of x and z.
-        pub scale: [f32; 3] = [1.0; 3];
+        pub scale: [f32; 3] = [1.0; 3], key none;
         /// Multiplies the bounce of what hits it.
         pub bounce: f32 = 1.0, in 0.0..=16.0;
         /// Multiplies the friction of what hits it: 0 is ice.
@@ -94,7 +94,7 @@ definition! {
         /// A bit for each of 32 layers that it is on. Only what has one of them in its mask meets it.
         pub collision_layers: u32 = 1;
         /// Comes back in hits.
-        pub tag: u64 = 0;
+        pub tag: u64 = 0, key none;
     }
 }
 

@@ -6,13 +6,11 @@ use core::{array::from_fn, ops::Range};
 use bytemuck::{Pod, Zeroable};
 use hashbrown::HashMap;
 
-use super::part::{Part, unpack};
+use super::part::{Buffers, Part, unpack};
 use super::viewpoint::{cross, dot, minus, unit};
 use super::{DrawDecal, DrawList, DrawMesh, DrawRibbon, DrawSprite, DrawStyle, SpriteFacing, Viewpoint};
-use crate::{Blend, Material, Mesh, Texture, Transform, Wrap};
+use crate::{Blend, Material, Mesh, Texture, Wrap};
 
-/// The alpha of the haze that stands for an outline.
-const HAZE: f32 = 0.25;
 /// A decal is brought this share of the way to the eye, so that it needs no depth bias.
 const DECAL_LIFT: f32 = 0.002;
 
@@ -49,12 +47,17 @@ enum BatchMaterial {
 }
 
 impl Batch {
-    /// Its part of [`Batcher::indices`].
+    pub(super) fn of_surface(mesh: &Mesh, material: u32, vertices: Range<u32>, indices: Range<u32>) -> Self {
+        let blend = mesh.materials()[material as usize].blend;
+        Self { look: BatchMaterial::Surface(mesh.clone(), material), blend, vertices, indices }
+    }
+
+    /// Its part of [`Batcher::indices`], or of a [`Geometry`](crate::Geometry)'s.
     pub fn indices(&self) -> Range<u32> {
         self.indices.clone()
     }
 
-    /// The part of [`Batcher::vertices`] that those point into. No other batch uses it.
+    /// The part of the vertices that those point into. No other batch uses it.
     pub fn vertices(&self) -> Range<u32> {
         self.vertices.clone()
     }
@@ -111,8 +114,7 @@ impl Batch {
 #[derive(Clone, Debug, Default)]
 pub struct Batcher {
     interleaved: bool,
-    vertices: Vec<BatchVertex>,
-    indices: Vec<u32>,
+    buffers: Buffers,
     batches: Vec<Batch>,
     /// By mesh and triangles, with whether this frame has used them.
     unpacked: HashMap<(u64, Range<u32>), (Parts, bool)>,
@@ -164,12 +166,12 @@ impl Batcher {
 
     /// The vertex buffer.
     pub fn vertices(&self) -> &[BatchVertex] {
-        &self.vertices
+        &self.buffers.vertices
     }
 
     /// The index buffer: three for each triangle, counted from the first of all the vertices.
     pub fn indices(&self) -> &[u32] {
-        &self.indices
+        &self.buffers.indices
     }
 
     /// The draw calls, in order.
@@ -179,8 +181,8 @@ impl Batcher {
 
     /// Replaces the buffers with those of a list, as a camera sees it.
     pub fn fill(&mut self, list: &DrawList, view: &Viewpoint) {
-        self.vertices.clear();
-        self.indices.clear();
+        self.buffers.vertices.clear();
+        self.buffers.indices.clear();
         self.batches.clear();
         self.groups.clear();
         let super::DrawContents { meshes, sprites, decals, ribbons, lights: _ } = list.contents();
@@ -266,10 +268,10 @@ impl Batcher {
     }
 
     fn write_batch(&mut self, run: &[Job], list: &DrawList, view: &Viewpoint) {
-        let (first_vertex, first_index) = (self.vertices.len() as u32, self.indices.len() as u32);
+        let (first_vertex, first_index) = (self.buffers.vertices.len() as u32, self.buffers.indices.len() as u32);
         for job in run {
             match &job.item {
-                Item::Part(parts, number) => self.write_part(&parts[*number], &list.meshes[job.index]),
+                Item::Part(parts, number) => self.buffers.write_part(&parts[*number], &list.meshes[job.index]),
                 Item::Decal => self.write_decal(&list.decals[job.index], list, view),
                 Item::Sprite => self.write_sprite(&list.sprites[job.index], view),
                 Item::Ribbon => self.write_ribbon(&list.ribbons[job.index], list, view),
@@ -289,65 +291,42 @@ impl Batcher {
             Item::Sprite => BatchMaterial::Sprites(list.sprites[index].sprite.texture.clone()),
             Item::Ribbon => BatchMaterial::Sprites(list.ribbons[index].sprite.texture.clone()),
         };
-        let (vertices, indices) = (first_vertex..self.vertices.len() as u32, first_index..self.indices.len() as u32);
+        let (vertices, indices) =
+            (first_vertex..self.buffers.vertices.len() as u32, first_index..self.buffers.indices.len() as u32);
         self.batches.push(Batch { look, blend, vertices, indices });
     }
 
-    fn write_part(&mut self, part: &Part, draw: &DrawMesh) {
-        let [x, y, z] = draw.transform.axes;
-        let is_mirrored = dot(cross(x, y), z) < 0.0;
-        // Normals go by the inverse transpose, which is the cofactors over the determinant.
-        let cofactors = [cross(y, z), cross(z, x), cross(x, y)];
-        let axes = if is_mirrored { cofactors.map(|axis| axis.map(|entry| -entry)) } else { cofactors };
-        let normals = Transform { axes, ..Transform::IDENTITY };
-        let mut tint = draw.tint;
-        if draw.style == DrawStyle::Outline {
-            tint[3] *= HAZE;
-        }
-
-        let first = self.vertices.len();
-        self.vertices.extend(part.vertices.iter().map(|vertex| BatchVertex {
-            position: draw.transform.apply(vertex.position),
-            normal: unit(normals.apply_to_direction(vertex.normal)).unwrap_or(vertex.normal),
-            uv: vertex.uv,
-            colour: from_fn(|channel| vertex.colour[channel] * tint[channel]),
-        }));
-        self.write_triangles(&part.triangles, first, is_mirrored);
-
-        if draw.style == DrawStyle::TwoSided && !draw.mesh.materials()[part.material as usize].double_sided {
-            let back = self.vertices.len();
-            self.vertices.extend_from_within(first..);
-            self.vertices[back..].iter_mut().for_each(|vertex| vertex.normal = vertex.normal.map(|entry| -entry));
-            self.write_triangles(&part.triangles, back, !is_mirrored);
-        }
-    }
-
     fn write_sprite(&mut self, sprite: &DrawSprite, view: &Viewpoint) {
-        let (first, normal) = (self.vertices.len(), view.forward.map(|entry| -entry));
+        let (first, normal) = (self.buffers.vertices.len(), view.forward.map(|entry| -entry));
         let corners = sprite.corners(view.right, view.up);
-        self.vertices.extend(corners.map(|(position, uv)| BatchVertex { position, normal, uv, colour: sprite.tint }));
+        self.buffers.vertices.extend(corners.map(|(position, uv)| BatchVertex {
+            position,
+            normal,
+            uv,
+            colour: sprite.tint,
+        }));
         let is_back =
             matches!(sprite.facing, SpriteFacing::Fixed(_)) && self.is_seen_from_behind([0, 1, 2], first, view);
-        self.write_triangles(&[[0, 1, 2], [0, 2, 3]], first, is_back);
+        self.buffers.write_triangles(&[[0, 1, 2], [0, 2, 3]], first, is_back);
     }
 
     fn write_decal(&mut self, decal: &DrawDecal, list: &DrawList, view: &Viewpoint) {
         let [x, y, z] = decal.transform.axes;
         let is_mirrored = dot(cross(x, y), z) < 0.0;
         for corners in list.vertices_of(decal).as_chunks::<3>().0 {
-            let (first, own) = (self.vertices.len(), corners[0].normal);
+            let (first, own) = (self.buffers.vertices.len(), corners[0].normal);
             let normal = unit(decal.transform.apply_to_direction(own)).unwrap_or(own);
-            self.vertices.extend(corners.iter().map(|corner| {
+            self.buffers.vertices.extend(corners.iter().map(|corner| {
                 let point = decal.transform.apply(corner.position);
                 let position = from_fn(|axis| point[axis] + (view.eye[axis] - point[axis]) * DECAL_LIFT);
                 BatchVertex { position, normal, uv: decal.sprite.on_sheet(corner.uv), colour: decal.tint }
             }));
-            self.write_triangles(&[[0, 1, 2]], first, is_mirrored);
+            self.buffers.write_triangles(&[[0, 1, 2]], first, is_mirrored);
         }
     }
 
     fn write_ribbon(&mut self, ribbon: &DrawRibbon, list: &DrawList, view: &Viewpoint) {
-        let (first, normal) = (self.vertices.len(), view.forward.map(|entry| -entry));
+        let (first, normal) = (self.buffers.vertices.len(), view.forward.map(|entry| -entry));
         for (point, [top, bottom]) in list.ribbon_edges(ribbon, view.eye) {
             let vertex = |(position, v)| BatchVertex {
                 position,
@@ -355,26 +334,18 @@ impl Batcher {
                 uv: ribbon.sprite.on_sheet([point.u, v]),
                 colour: point.tint,
             };
-            self.vertices.extend([(top, 0.0), (bottom, 1.0)].map(vertex));
+            self.buffers.vertices.extend([(top, 0.0), (bottom, 1.0)].map(vertex));
         }
-        for first in (first..self.vertices.len().saturating_sub(2)).step_by(2) {
+        for first in (first..self.buffers.vertices.len().saturating_sub(2)).step_by(2) {
             for corners in [[0, 1, 3], [0, 3, 2]] {
-                self.write_triangles(&[corners], first, self.is_seen_from_behind(corners, first, view));
+                self.buffers.write_triangles(&[corners], first, self.is_seen_from_behind(corners, first, view));
             }
         }
     }
 
     /// Whether three of the vertices from `first` are clockwise on the screen.
     fn is_seen_from_behind(&self, corners: [u32; 3], first: usize, view: &Viewpoint) -> bool {
-        let [a, b, c] = corners.map(|corner| minus(self.vertices[first + corner as usize].position, view.eye));
+        let [a, b, c] = corners.map(|corner| minus(self.buffers.vertices[first + corner as usize].position, view.eye));
         dot(cross(minus(b, a), minus(c, a)), a) * dot(cross(view.right, view.up), view.forward) < 0.0
-    }
-
-    fn write_triangles(&mut self, triangles: &[[u32; 3]], first: usize, reversed: bool) {
-        let first = first as u32;
-        let placed = |&[a, b, c]: &[u32; 3]| {
-            if reversed { [a + first, c + first, b + first] } else { [a + first, b + first, c + first] }
-        };
-        self.indices.extend(triangles.iter().flat_map(placed));
     }
 }

@@ -1,14 +1,17 @@
 //! Some triangles of a mesh as floats, unpacked once and placed every frame.
 
 use alloc::vec::Vec;
-use core::ops::Range;
+use core::{array::from_fn, ops::Range};
 
 use flinders_math::Digester;
 use hashbrown::HashMap;
 
-use super::BatchVertex;
-use super::viewpoint::{cross, minus, unit};
-use crate::{Mesh, Vertex};
+use super::viewpoint::{cross, dot, minus, unit};
+use super::{BatchVertex, DrawMesh, DrawStyle};
+use crate::{Mesh, Transform, Vertex};
+
+/// The alpha of the haze that stands for an outline.
+const HAZE: f32 = 0.25;
 
 /// The triangles of one material.
 #[derive(Clone, Debug)]
@@ -54,5 +57,51 @@ impl Part {
         let anchor = [0, 1, 2].map(|axis| first.iter().map(|corner| corner[axis]).sum::<f32>() / 3.0);
         let material_key = Digester::of(&mesh.materials()[material as usize]);
         Self { material, material_key, vertices, triangles, anchor }
+    }
+}
+
+/// A vertex buffer and its indices.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Buffers {
+    pub vertices: Vec<BatchVertex>,
+    pub indices: Vec<u32>,
+}
+
+impl Buffers {
+    pub(super) fn write_part(&mut self, part: &Part, draw: &DrawMesh) {
+        let [x, y, z] = draw.transform.axes;
+        let is_mirrored = dot(cross(x, y), z) < 0.0;
+        // Normals go by the inverse transpose, which is the cofactors over the determinant.
+        let cofactors = [cross(y, z), cross(z, x), cross(x, y)];
+        let axes = if is_mirrored { cofactors.map(|axis| axis.map(|entry| -entry)) } else { cofactors };
+        let normals = Transform { axes, ..Transform::IDENTITY };
+        let mut tint = draw.tint;
+        if draw.style == DrawStyle::Outline {
+            tint[3] *= HAZE;
+        }
+
+        let first = self.vertices.len();
+        self.vertices.extend(part.vertices.iter().map(|vertex| BatchVertex {
+            position: draw.transform.apply(vertex.position),
+            normal: unit(normals.apply_to_direction(vertex.normal)).unwrap_or(vertex.normal),
+            uv: vertex.uv,
+            colour: from_fn(|channel| vertex.colour[channel] * tint[channel]),
+        }));
+        self.write_triangles(&part.triangles, first, is_mirrored);
+
+        if draw.style == DrawStyle::TwoSided && !draw.mesh.materials()[part.material as usize].double_sided {
+            let back = self.vertices.len();
+            self.vertices.extend_from_within(first..);
+            self.vertices[back..].iter_mut().for_each(|vertex| vertex.normal = vertex.normal.map(|entry| -entry));
+            self.write_triangles(&part.triangles, back, !is_mirrored);
+        }
+    }
+
+    pub(super) fn write_triangles(&mut self, triangles: &[[u32; 3]], first: usize, reversed: bool) {
+        let first = first as u32;
+        let placed = |&[a, b, c]: &[u32; 3]| {
+            if reversed { [a + first, c + first, b + first] } else { [a + first, b + first, c + first] }
+        };
+        self.indices.extend(triangles.iter().flat_map(placed));
     }
 }

@@ -67,6 +67,12 @@ impl Flight<'_> {
             * self.unfaded()
     }
 
+    /// The world's time, in seconds, at which it begins to shrink of age.
+    pub(crate) fn shrinks_from(&self) -> Option<f64> {
+        let now = (self.context.clock as f64 - self.lag) / f64::from(self.context.settings.timebase.ticks_per_second);
+        self.life().map(|life| now + life - self.age() - SHRINKING_SECONDS)
+    }
+
     pub(crate) fn draw_shard(&self) -> Option<DrawMesh> {
         let ((fracture, piece), (pose, size)) = (self.piece()?, self.context.rulebook().shard_pose(self));
         let axes = self.context.settings.space.host_axes(&self.launch.as_break()?.placement);

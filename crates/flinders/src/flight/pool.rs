@@ -4,7 +4,7 @@ use flinders_body::Aabb;
 use flinders_math::{Vector, clone_in_place};
 
 use super::lane::{FlightState, Lane, WIDTH};
-use super::{Launches, Motion, Origin, SleeperIndex, Tumble};
+use super::{Journal, Launches, Motion, Origin, SleeperIndex, Tumble};
 use crate::body::Bodies;
 use crate::error::{Error, ensure};
 use crate::{FlightId, Meets};
@@ -84,13 +84,14 @@ pub(crate) struct Pool {
     pub(super) records: Vec<Record>,
     /// Of the lane that is asleep.
     pub(super) sleeping_points: SleeperIndex,
+    pub journal: Journal,
     /// The id of the latest flight.
     pub last_id: u64,
     /// No record before this one can be retired.
     oldest: u32,
 }
 
-clone_in_place!(Pool { lanes, bodies, records, sleeping_points, last_id, oldest });
+clone_in_place!(Pool { lanes, bodies, records, sleeping_points, journal, last_id, oldest });
 
 impl Pool {
     /// Makes room ahead of time, so that launches need not allocate.
@@ -98,6 +99,7 @@ impl Pool {
         self.records.reserve(2 * flights);
         self.lanes.iter_mut().for_each(|lane| lane.reserve(flights));
         self.bodies.reserve(flights);
+        self.journal.reserve();
         let colliding = &mut self.lanes[Phase::Colliding as usize];
         colliding.clearances.reserve(flights.div_ceil(WIDTH));
         colliding.caches.reserve(flights);
@@ -164,6 +166,7 @@ impl Pool {
     pub(crate) fn take(&mut self, record: u32) -> FlightState {
         let taken = self.records[record as usize];
         let entry = self.entry(&taken);
+        self.journal.note(taken);
         if let Some(slot) = taken.body() {
             self.bodies.remove(slot);
         } else {
@@ -221,6 +224,14 @@ impl Pool {
             .enumerate()
             .filter(|(_, record)| !record.has_ended())
             .map(|(index, record)| (index as u32, record))
+    }
+
+    /// The record index of each point that is in flight, in no order.
+    pub(crate) fn flying_points(&self) -> impl Iterator<Item = u32> {
+        [Phase::Free, Phase::Colliding]
+            .into_iter()
+            .flat_map(|phase| &self.lanes[phase as usize].cold)
+            .map(|cold| cold.record)
     }
 
     /// Each sleeping flight's record index and position, in no order.

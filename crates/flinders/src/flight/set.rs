@@ -133,7 +133,8 @@ impl Flights {
     }
 
     pub(crate) fn bodies(&mut self) -> BodySet<'_> {
-        BodySet { bodies: &mut self.pool.bodies, records: &mut self.pool.records, launches: &self.launches }
+        let Pool { bodies, records, journal, .. } = &mut self.pool;
+        BodySet { bodies, records, launches: &self.launches, journal }
     }
 
     /// Ends a flight. With a cause, that is reported if its launch asked.

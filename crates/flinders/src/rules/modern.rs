@@ -120,6 +120,10 @@ impl Appearance for Modern {
         (flight.pose(), flight.shrinkage())
     }
 
+    fn has_still_shards(&self) -> bool {
+        true
+    }
+
     fn draw(&self, context: &Context, flights: &Flights, lag: f64, list: &mut DrawList) {
         flights.views(context).for_each(|flight| Flight { lag, ..flight }.draw(list));
     }

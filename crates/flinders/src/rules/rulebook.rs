@@ -76,6 +76,9 @@ pub(crate) trait Appearance: Sync {
     /// Where and how it is drawn, and the share of its size that is left to a shard.
     fn shard_pose(&self, flight: &Flight<'_>) -> (crate::flight::DrawnPose, f64);
 
+    /// Whether a sleeping shard looks the same from step to step, so that it need not be drawn again.
+    fn has_still_shards(&self) -> bool;
+
     /// Adds every flight as it was `lag` of a step ago.
     fn draw(&self, context: &Context, flights: &Flights, lag: f64, list: &mut DrawList);
 }

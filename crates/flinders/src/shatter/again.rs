@@ -5,18 +5,47 @@ use flinders_math::Vector;
 use super::{Break, Throw};
 use crate::decal::Anchor;
 use crate::error::{Error, ensure};
+use crate::flight::Launch;
 use crate::geometry::{Affine, Vec3};
 use crate::space::{GREATEST_VELOCITY, Placement};
 use crate::time::Timebase;
 use crate::world::{Command, Scratch, State};
-use crate::{FlightId, LaunchId, Span, World};
+use crate::{FlightId, LaunchId, ObjectId, Span, World};
 
 /// How many a piece breaks into.
 const PIECES: u32 = 4;
 /// Each is a cut, so only this many hard landings in a step break their pieces.
 const MOST_LANDINGS: usize = 4;
 
+/// Where the pieces of a break come from, however often they have been broken again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Lineage {
+    /// The break that they were first of, which may have ended. A saved file does not keep this.
+    pub first: LaunchId,
+    /// The structure that they came loose from.
+    pub structure: Option<ObjectId>,
+}
+
+impl Launch {
+    pub(crate) fn lineage(&self) -> Option<Lineage> {
+        let Break { ancestor, home, .. } = self.as_break()?;
+        Some(Lineage { first: ancestor.unwrap_or(self.id), structure: home.map(|home| home.object) })
+    }
+}
+
 impl World {
+    /// That of a break of which anything is left.
+    pub fn lineage(&self, launch: LaunchId) -> Option<Lineage> {
+        let launches = &self.state.flights.launches;
+        launches[launches.find(launch)?].lineage()
+    }
+
+    /// Every such break in launch order, for a host that keeps something for as long as a model's pieces last.
+    pub fn lineages(&self) -> impl Iterator<Item = (LaunchId, Lineage)> + '_ {
+        self.state.flights.launches.iter().filter_map(|launch| Some((launch.id, launch.lineage()?)))
+    }
+
     /// Breaks a piece into a few smaller ones where it is, and gives their launch. They fly on as it did, and part
     /// from the point struck or else from its middle.
     ///
@@ -90,7 +119,8 @@ impl State {
             key: Some(flight.stream().state()),
             ..parent.throw.clone()
         };
-        let broken = Break { home: parent.home, ..Break::new(fracture, placement, throw) };
+        let ancestor = flight.launch.lineage().map(|lineage| lineage.first);
+        let broken = Break { home: parent.home, ancestor, ..Break::new(fracture, placement, throw) };
 
         flights.end(context, index, None);
         let (first, slot) = (flights.pool.record_count(), broken.launch(context, flights)?);

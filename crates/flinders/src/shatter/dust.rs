@@ -34,20 +34,30 @@ pub(crate) fn puff() -> Option<Sprite> {
     Texture::new(SIDE as u32, SIDE as u32, Vec::from_iter((0..SIDE * SIDE).flat_map(texel))).ok().map(Sprite::new)
 }
 
+fn random(stream: &mut Stream) -> f64 {
+    f64::from(stream.next_u32()) / 4_294_967_296.0
+}
+
 impl Flight<'_> {
+    /// The stream of its puff, if it is a piece that has one and that is not yet over.
+    #[inline]
+    pub(crate) fn dust(&self) -> Option<Stream> {
+        let (broken, (fracture, piece)) = (self.launch.as_break()?, self.piece()?);
+        fracture.puff().filter(|_| self.age() < SECONDS)?;
+        let mut stream = self.stream().branch(DUST);
+        let among = if broken.home.is_some() { LOOSED_AMONG } else { fracture.pieces().len() as f64 };
+        (random(&mut stream) * among < f64::from(PUFFS * fracture.substance(piece).dust)).then_some(stream)
+    }
+
     /// The puff that a piece left where it was in its model, if it left one.
     #[inline]
     pub(crate) fn draw_dust(&self, list: &mut DrawList) -> Option<()> {
-        let broken = self.launch.as_break()?;
-        let (sprite, age) = (broken.fracture.puff()?, Some(self.age()).filter(|&age| age > 0.0 && age < SECONDS)?);
+        let (stream, broken, (fracture, piece)) = (&mut self.dust()?, self.launch.as_break()?, self.piece()?);
         // A group that falls as one has not yet broken.
         self.record.body().is_none_or(|slot| !self.flights.pool.bodies.is_bound(slot)).then_some(())?;
-        let ((fracture, piece), mut stream) = (self.piece()?, self.stream().branch(DUST));
-        let (substance, stream) = (fracture.substance(piece), &mut stream);
-        let random = |stream: &mut Stream| f64::from(stream.next_u32()) / 4_294_967_296.0;
-        let among = if broken.home.is_some() { LOOSED_AMONG } else { fracture.pieces().len() as f64 };
-        let is_chosen = random(stream) * among < f64::from(PUFFS * substance.dust);
-        let share = Some(age / (SECONDS * (0.6 + 0.4 * random(stream)))).filter(|&share| is_chosen && share < 1.0)?;
+        let (sprite, substance) = (fracture.puff()?, fracture.substance(piece));
+        let share =
+            Some(self.age() / (SECONDS * (0.6 + 0.4 * random(stream)))).filter(|&share| share > 0.0 && share < 1.0)?;
 
         // It bursts out, and then hangs.
         let left = 1.0 - share;

@@ -11,6 +11,7 @@ use alloc::boxed::Box;
 
 use flinders_math::{Digest, Digester, Vector};
 
+pub use again::Lineage;
 pub use def::ShatterDef;
 pub(crate) use drive::Drive;
 pub(crate) use dust::puff;
@@ -32,6 +33,8 @@ pub(crate) struct Break {
     pub placement: Placement,
     pub throw: Throw,
     pub home: Option<Home>,
+    /// The break that its piece was first of, if it is a piece broken again. Only hosts are told of it.
+    pub ancestor: Option<LaunchId>,
     /// These follow from the rest.
     pub distortion: Distortion,
     pub scale: Scale,
@@ -40,7 +43,7 @@ pub(crate) struct Break {
 
 impl Digest for Break {
     fn digest(&self, digester: &mut Digester) {
-        let Self { fracture, placement, throw, home, distortion: _, scale: _, middle: _ } = self;
+        let Self { fracture, placement, throw, home, ancestor: _, distortion: _, scale: _, middle: _ } = self;
         (fracture, placement, throw).digest(digester);
         home.iter().for_each(|home| home.digest(digester));
     }
@@ -50,7 +53,7 @@ impl Break {
     pub(crate) fn new(fracture: Fracture, placement: Placement, throw: Throw) -> Self {
         let (distortion, middle) = (Distortion::new(&placement, fracture.mesh()), placement.middle(fracture.source()));
         let scale = Scale::new(&placement, &distortion, fracture.mesh());
-        Self { fracture, placement, throw, home: None, distortion, scale, middle }
+        Self { fracture, placement, throw, home: None, ancestor: None, distortion, scale, middle }
     }
 
     /// Under modern rules.

@@ -130,7 +130,8 @@ impl Remains {
         self.0.key
     }
 
-    pub(crate) fn is_whole(&self) -> bool {
+    /// Whether it has lost no piece.
+    pub fn is_whole(&self) -> bool {
         self.0.count as usize == self.fracture().pieces().len()
     }
 

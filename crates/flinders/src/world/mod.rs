@@ -13,10 +13,11 @@ use flinders_math::Digester;
 pub(crate) use command::Command;
 pub(crate) use state::{Scratch, State};
 
+use crate::draw::lag_of;
 use crate::error::{Error, in_range};
 use crate::replay::{Mark, Recording};
 use crate::settings::Settings;
-use crate::{DrawList, Rules, WorldDef};
+use crate::{DrawList, DrawMesh, Rules, WorldDef};
 
 /// Up to this many flights, storage is taken when the world is made and not as it fills.
 const MOST_RESERVED: u32 = 65_536;
@@ -120,13 +121,23 @@ impl World {
     /// This is for a display that is faster than the steps. It changes nothing in the world. Straight
     /// after a restore, a flight that touched something in the last step is drawn as it is now.
     pub fn draw_between(&self, fraction: f32, list: &mut DrawList) {
-        let lag = if fraction < 1.0 { 1.0 - f64::from(fraction.max(0.0)) } else { 0.0 };
+        let (State { context, flights, .. }, lag) = (&self.state, lag_of(fraction));
         list.clear();
-        let State { context, flights, objects, salvage, .. } = &self.state;
-        list.meshes.extend(objects.list.iter().map(|object| object.draw(&context.settings, lag, self.scratch.simd)));
-        list.meshes.extend(salvage.draw(&context.settings.space, lag));
+        list.meshes.extend(self.draw_standing(lag));
         context.rulebook().draw(context, flights, lag, list);
-        self.state.emitters.ribbons.draw(context, lag, list);
+        self.draw_marks(lag, list);
+    }
+
+    /// The objects and robots.
+    pub(crate) fn draw_standing(&self, lag: f64) -> impl Iterator<Item = DrawMesh> {
+        let State { context, objects, salvage, .. } = &self.state;
+        let objects = objects.list.iter().map(move |object| object.draw(&context.settings, lag, self.scratch.simd));
+        objects.chain(salvage.draw(&context.settings.space, lag))
+    }
+
+    /// Adds the ribbons and decals.
+    pub(crate) fn draw_marks(&self, lag: f64, list: &mut DrawList) {
+        self.state.emitters.ribbons.draw(&self.state.context, lag, list);
         self.state.draw_decals(lag, list);
     }
 

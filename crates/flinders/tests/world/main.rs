@@ -9,6 +9,7 @@ mod contact;
 mod decals;
 mod effects;
 mod flight;
+mod instances;
 mod motion;
 mod pool;
 mod ribbons;

@@ -1,0 +1,143 @@
+//! From poses to transforms.
+
+use core::array::from_fn;
+
+use flinders_body::Quat;
+
+use crate::Transform;
+use crate::body::{Awake, Body};
+use crate::draw::viewpoint::{cross, dot};
+use crate::space::Space;
+
+type Axes = [[f32; 3]; 3];
+
+/// A model's axes in two parts: what is baked into its geometry, and a turn and an even scale after that.
+///
+/// Skinning turns normals by the joint's own matrix, and does not mend a mirrored winding.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Fit {
+    pub baked: Axes,
+    turn: [f32; 4],
+    scale: f32,
+}
+
+impl Fit {
+    pub(super) fn of(axes: Axes) -> Self {
+        let unfit = Self { baked: axes, turn: [0.0, 0.0, 0.0, 1.0], scale: 1.0 };
+        let (unit, [x, y, z]) = (crate::draw::viewpoint::unit, axes);
+        let Some((across, along)) = unit(x).and_then(|across| Some((across, unit(cross(across, y))?))) else {
+            return unfit;
+        };
+        let (up, scale) = (cross(along, across), dot(x, across));
+        // Rounded, so that one shape has one geometry however it is turned.
+        let rounded = |axis, onto| libm::roundf(dot(axis, onto) / scale * 16_384.0) / 16_384.0 + 0.0;
+        let baked = [x, y, z].map(|axis| [across, up, along].map(|onto| rounded(axis, onto)));
+        Self { baked, turn: quaternion([across, up, along]), scale }
+    }
+
+    pub(super) fn baked_bits(&self) -> [[u32; 3]; 3] {
+        self.baked.map(|axis| axis.map(f32::to_bits))
+    }
+
+    /// Turned further by a quaternion of any length, at a share of its size.
+    #[inline(always)]
+    pub(super) fn place(&self, rotation: [f32; 4], size: f32, translation: [f32; 3]) -> Transform {
+        Transform { axes: matrix(product(rotation, self.turn), self.scale * size), translation }
+    }
+}
+
+/// Shepperd's method, less its square root: the result has any length.
+fn quaternion([x, y, z]: Axes) -> [f32; 4] {
+    let candidates = [
+        [1.0 + x[0] - y[1] - z[2], x[1] + y[0], z[0] + x[2], y[2] - z[1]],
+        [x[1] + y[0], 1.0 - x[0] + y[1] - z[2], y[2] + z[1], z[0] - x[2]],
+        [z[0] + x[2], y[2] + z[1], 1.0 - x[0] - y[1] + z[2], x[1] - y[0]],
+        [y[2] - z[1], z[0] - x[2], x[1] - y[0], 1.0 + x[0] + y[1] + z[2]],
+    ];
+    candidates[(0..4).fold(0, |best, at| if candidates[at][at] > candidates[best][best] { at } else { best })]
+}
+
+#[inline(always)]
+fn product([x, y, z, w]: [f32; 4], [a, b, c, d]: [f32; 4]) -> [f32; 4] {
+    [
+        w * a + x * d + y * c - z * b,
+        w * b + y * d + z * a - x * c,
+        w * c + z * d + x * b - y * a,
+        w * d - x * a - y * b - z * c,
+    ]
+}
+
+#[inline(always)]
+fn matrix([x, y, z, w]: [f32; 4], scale: f32) -> Axes {
+    let factor = 2.0 * scale / (x * x + y * y + z * z + w * w);
+    let (x2, y2, z2) = (x * factor, y * factor, z * factor);
+    [
+        [scale - (y * y2 + z * z2), x * y2 + w * z2, x * z2 - w * y2],
+        [x * y2 - w * z2, scale - (x * x2 + z * z2), y * z2 + w * x2],
+        [x * z2 + w * y2, y * z2 - w * x2, scale - (x * x2 + y * y2)],
+    ]
+}
+
+const WIDTH: usize = 16;
+
+/// Awake bodies in columns, so that the compiler can place several at once.
+#[derive(Default)]
+pub(super) struct Group {
+    count: usize,
+    seats: [(u32, u32); WIDTH],
+    position: [[i32; WIDTH]; 3],
+    moved: [[i32; WIDTH]; 3],
+    rotation: [[i32; WIDTH]; 4],
+    turned: [[i32; WIDTH]; 3],
+    turn: [[f32; WIDTH]; 4],
+    scale: [f32; WIDTH],
+}
+
+impl Group {
+    /// Gives whether it is now full.
+    #[inline(always)]
+    pub(super) fn add(&mut self, instance: u32, body: &Body, awake: &Awake, fit: &Fit) -> bool {
+        let at = self.count % WIDTH;
+        for axis in 0..3 {
+            (self.position[axis][at], self.moved[axis][at]) = (body.position[axis], awake.moved[axis]);
+            self.turned[axis][at] = awake.turned[axis].into();
+        }
+        for part in 0..4 {
+            (self.rotation[part][at], self.turn[part][at]) = (body.rotation[part], fit.turn[part]);
+        }
+        (self.seats[at], self.scale[at], self.count) = ((instance, body.part), fit.scale, at + 1);
+        self.count == WIDTH
+    }
+
+    /// Empties it, and gives each one's instance, piece and transform. They agree with a flight's own drawn pose.
+    #[inline(always)]
+    pub(super) fn drain(&mut self, space: &Space, lag: f64, mut visit: impl FnMut(u32, u32, Transform)) {
+        let (mut entries, unit, share) = ([[0.0f32; WIDTH]; 12], 1.0 / space.scale, lag as f32);
+        for at in 0..WIDTH {
+            let back: [f32; 3] = from_fn(|axis| self.turned[axis][at] as f32 * -Awake::TURN_UNIT);
+            let square = dot(back, back);
+            let tangent = (60.0 - square) / (120.0 - 12.0 * square);
+            // The secant of the half angle, to 1 in 5,000 at a quarter turn.
+            let rise = square * tangent * tangent;
+            let secant = 1.0 + rise * (0.4987 + rise * (-0.1112 + rise * 0.0268));
+            let way = tangent * share;
+            let between = [back[0] * way, back[1] * way, back[2] * way, share + (1.0 - share) * secant];
+            let Quat { vector, scalar } = Quat::from_units(from_fn(|part| self.rotation[part][at]));
+            let rotation = product(between, [vector.x, vector.y, vector.z, scalar]);
+            let axes = matrix(product(rotation, from_fn(|part| self.turn[part][at])), self.scale[at]);
+            for entry in 0..9 {
+                entries[entry][at] = axes[entry / 3][entry % 3];
+            }
+        }
+        for axis in 0..3 {
+            for (at, entry) in entries[9 + axis].iter_mut().enumerate() {
+                let between = f64::from(self.position[axis][at]) - f64::from(self.moved[axis][at]) * lag;
+                *entry = (between * unit + space.origin[axis]) as f32;
+            }
+        }
+        for (at, &(instance, piece)) in self.seats.iter().enumerate().take(core::mem::take(&mut self.count)) {
+            let axes = from_fn(|column| from_fn(|row| entries[3 * column + row][at]));
+            visit(instance, piece, Transform { axes, translation: from_fn(|axis| entries[9 + axis][at]) });
+        }
+    }
+}
