@@ -3,11 +3,11 @@ use std::collections::VecDeque;
 use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
-use flinders::{ColliderId, CutDef, EmitDef, Fracture, LaunchId, ShatterDef, Substance};
+use flinders::{ColliderId, CutDef, EmitDef, Fracture, LaunchId, ShatterDef, StructureDef, Substance};
 
 use crate::convert::{self, Problem};
 use crate::model::{Model, placement};
-use crate::{EffectAsset, FlindersWorld};
+use crate::{EffectAsset, FlindersWorld, Holed, structure};
 
 const MOST_CUTS_KEPT: usize = 256;
 const MOST_PREPARED_IN_A_FRAME: usize = 4;
@@ -25,6 +25,9 @@ pub struct Breakable {
     pub effect: Option<Handle<EffectAsset>>,
     /// Whether it stays, as [`Broken`]. Default: no, it is despawned.
     pub keep: bool,
+    /// With one, it stands in the simulation and loses only what a [`hit`](flinders::World::hit) or a blast frees.
+    /// It is then its own collider. Default: none.
+    pub structure: Option<StructureDef>,
 }
 
 impl Breakable {
@@ -60,6 +63,12 @@ impl Breakable {
     #[must_use]
     pub fn keep(self, keep: bool) -> Self {
         Self { keep, ..self }
+    }
+
+    /// Sets [`structure`](#structfield.structure).
+    #[must_use]
+    pub fn structure(self, structure: StructureDef) -> Self {
+        Self { structure: Some(structure), ..self }
     }
 }
 
@@ -119,13 +128,13 @@ pub struct Broken {
     pub launch: LaunchId,
 }
 
-fn hide(mut world: DeferredWorld, context: HookContext) {
+pub(crate) fn hide(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut visibility) = world.get_mut::<Visibility>(context.entity) {
         *visibility = Visibility::Hidden;
     }
 }
 
-fn show(mut world: DeferredWorld, context: HookContext) {
+pub(crate) fn show(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut visibility) = world.get_mut::<Visibility>(context.entity) {
         *visibility = Visibility::Inherited;
     }
@@ -140,7 +149,7 @@ pub(crate) struct Cuts {
 }
 
 impl Cuts {
-    fn of(&mut self, model: &Model, def: &CutDef) -> Result<Fracture, flinders::Error> {
+    pub(crate) fn of(&mut self, model: &Model, def: &CutDef) -> Result<Fracture, flinders::Error> {
         let index = self.kept.iter().position(|(cut, fracture)| cut == def && *fracture.source() == model.mesh);
         let fracture = match index.and_then(|index| self.kept.remove(index)) {
             Some((_, fracture)) => fracture,
@@ -189,14 +198,27 @@ pub(crate) fn on_shatter(event: On<Shatter>, mut commands: Commands) {
             return warn!("{} cannot break: it has no Breakable", event.entity);
         };
         match shatter(world, &event, &breakable) {
-            Ok(launch) if breakable.keep => _ = world.entity_mut(event.entity).insert(Broken { launch }),
-            Ok(_) => _ = world.despawn(event.entity),
+            Ok(launch) => retire(world, event.entity, launch),
             Err(problem) => warn!("{} cannot break: {problem}", event.entity),
         }
     });
 }
 
+/// Hides or despawns an entity of which nothing stands.
+pub(crate) fn retire(world: &mut World, entity: Entity, launch: LaunchId) {
+    world.resource_mut::<FlindersWorld>().mend(entity);
+    match world.get::<Breakable>(entity).is_some_and(|breakable| breakable.keep) {
+        true => _ = world.entity_mut(entity).remove::<Holed>().insert(Broken { launch }),
+        false => _ = world.despawn(entity),
+    }
+}
+
 fn shatter(world: &mut World, event: &Shatter, breakable: &Breakable) -> Result<LaunchId, Problem> {
+    if breakable.structure.is_some() {
+        let standing = world.resource::<FlindersWorld>().structure(event.entity);
+        let object = standing.map_or_else(|| structure::raise(world, event.entity), Ok)?;
+        return Ok(world.resource_mut::<FlindersWorld>().explode(object, event.struck.map(Into::into))?);
+    }
     let (model, placement) = (Model::of(world, event.entity)?, placement(world, event.entity)?);
     let fracture = world.resource_mut::<Cuts>().of(&model, &breakable.cut)?;
     let mut def = breakable.shatter.clone().transform(convert::transform(placement));

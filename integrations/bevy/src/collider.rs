@@ -6,7 +6,7 @@ use bevy::transform::helper::TransformHelper;
 use flinders::{ColliderDef, ColliderId};
 
 use crate::convert::{self, Problem};
-use crate::{Broken, FlindersWorld};
+use crate::{Breakable, Broken, FlindersWorld};
 
 /// In units a second. A collider that goes faster has jumped, and sweeps nothing aside.
 const GREATEST_SPEED: f32 = 200.0;
@@ -164,7 +164,7 @@ pub(crate) struct Level<'w, 's> {
     colliders: Query<'w, 's, (Entity, &'static DebrisCollider)>,
     nodes: Query<'w, 's, (Option<&'static Mesh3d>, Option<&'static Children>)>,
     parents: Query<'w, 's, &'static ChildOf>,
-    broken: Query<'w, 's, (), With<Broken>>,
+    breakables: Query<'w, 's, (&'static Breakable, Has<Broken>)>,
     transforms: TransformHelper<'w, 's>,
     meshes: Res<'w, Assets<Mesh>>,
     shapes: ResMut<'w, Shapes>,
@@ -176,6 +176,11 @@ impl Level<'_, '_> {
         if !matches!(problem, Problem::NotReady) && self.warned.insert(part) {
             warn!("{part} cannot be a collider: {problem}");
         }
+    }
+
+    /// A structure has a collider of its own.
+    fn is_left_out(&self, entity: Entity) -> bool {
+        self.breakables.get(entity).is_ok_and(|(breakable, is_broken)| is_broken || breakable.structure.is_some())
     }
 
     fn place(
@@ -197,7 +202,7 @@ impl Level<'_, '_> {
     /// Every collider that there should be, by its part.
     fn survey(&mut self) -> HashMap<Entity, Placed> {
         let is_whole = |owner| {
-            !self.broken.contains(owner) && !self.parents.iter_ancestors(owner).any(|above| self.broken.contains(above))
+            !self.is_left_out(owner) && !self.parents.iter_ancestors(owner).any(|above| self.is_left_out(above))
         };
         let owners = self.colliders.iter().filter(|&(owner, _)| is_whole(owner));
         let mut unvisited: Vec<_> = owners.map(|(owner, &settings)| (owner, owner, settings)).collect();
@@ -207,7 +212,7 @@ impl Level<'_, '_> {
             if settings.shape == DebrisShape::Meshes {
                 let (own, children) = self.nodes.get(part).unwrap_or_default();
                 // A descendant with a collider of its own answers for itself.
-                let is_part = |child: &&Entity| !self.colliders.contains(**child) && !self.broken.contains(**child);
+                let is_part = |child: &&Entity| !self.colliders.contains(**child) && !self.is_left_out(**child);
                 unvisited.extend(children.into_iter().flatten().filter(is_part).map(|&child| (owner, child, settings)));
                 let Some(own) = own else { continue };
                 mesh = Some(own.id());

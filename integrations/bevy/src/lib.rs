@@ -28,6 +28,7 @@ mod material;
 mod message;
 mod model;
 mod plugin;
+mod structure;
 mod world;
 
 pub use breakable::{Breakable, Broken, MadeOf, Shatter};
@@ -38,15 +39,18 @@ pub use emitter::Emitter;
 pub use flinders;
 pub use message::{DebrisHit, EffectSound, FlindersMessage};
 pub use plugin::{FlindersPlugin, FlindersSystems};
+pub use structure::Holed;
 pub use world::FlindersWorld;
 
 /// What most games use.
 pub mod prelude {
-    pub use flinders::{Cut, CutDef, EmitDef, ShatterDef, Substance, Tuning, WorldDef};
+    pub use flinders::{
+        Blast, Blow, Cut, CutDef, EmitDef, QueryDef, ShatterDef, StructureDef, Substance, Tuning, WorldDef,
+    };
 
     pub use crate::{
         Breakable, Broken, DebrisCollider, DebrisHit, DebrisShape, EffectAsset, EffectSound, Emitter, FlindersPlugin,
-        FlindersSystems, FlindersWorld, MadeOf, Shatter,
+        FlindersSystems, FlindersWorld, Holed, MadeOf, Shatter,
     };
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy::asset::UntypedAssetId;
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureFormat;
+use bevy::shader::ShaderRef;
 use flinders::{Blend, Texture};
 
 use crate::convert::srgb_bytes;
@@ -17,6 +18,8 @@ const THUMBNAIL: u32 = 64;
 pub(crate) struct Coat {
     handle: UntypedHandle,
     put_on: fn(&mut EntityCommands, UntypedHandle),
+    /// A vertex shader of the game's own may know nothing of joints.
+    pub follows_joints: bool,
 }
 
 /// The materials of something that broke. A simulated material's tag is its index here, plus 1.
@@ -28,8 +31,16 @@ pub(crate) struct CoatReaders(pub Vec<fn(EntityRef) -> Option<Coat>>);
 
 impl Coat {
     pub(crate) fn of<M: Material>(entity: EntityRef) -> Option<Self> {
-        let handle = entity.get::<MeshMaterial3d<M>>()?.0.clone().untyped();
-        Some(Self { handle, put_on: |entity, handle| _ = entity.insert(MeshMaterial3d(handle.typed::<M>())) })
+        let handle = entity.get::<MeshMaterial3d<M>>()?.0.clone();
+        let follows_joints =
+            [M::vertex_shader(), M::prepass_vertex_shader()].iter().all(|it| matches!(it, ShaderRef::Default));
+        Some(Self::new(handle, follows_joints))
+    }
+
+    pub(crate) fn new<M: Material>(handle: Handle<M>, follows_joints: bool) -> Self {
+        let put_on =
+            |entity: &mut EntityCommands, handle: UntypedHandle| _ = entity.insert(MeshMaterial3d(handle.typed::<M>()));
+        Self { handle: handle.untyped(), put_on, follows_joints }
     }
 
     pub(crate) fn id(&self) -> UntypedAssetId {

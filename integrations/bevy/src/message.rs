@@ -75,6 +75,5 @@ pub(crate) fn step(
         }
         all.write(FlindersMessage(event));
     }
-    let FlindersWorld { world, breaks, .. } = &mut *world;
-    breaks.retain(|&launch, _| world.contains(launch));
+    world.prune();
 }

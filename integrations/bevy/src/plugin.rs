@@ -5,7 +5,7 @@ use flinders::WorldDef;
 
 use crate::material::{Coat, CoatReaders};
 use crate::{DebrisHit, EffectAsset, EffectSound, FlindersMessage, FlindersWorld};
-use crate::{breakable, collider, draw, effect, emitter, message};
+use crate::{breakable, collider, draw, effect, emitter, message, structure};
 
 /// Steps a [`FlindersWorld`], keeps it up with the entities, and draws it. Add it after `DefaultPlugins`.
 pub struct FlindersPlugin {
@@ -18,9 +18,9 @@ pub struct FlindersPlugin {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FlindersSystems {
-    /// In the simulation's schedule: follows colliders and emitters, steps, and writes messages.
+    /// In the simulation's schedule: follows colliders, structures and emitters, steps, and writes messages.
     Step,
-    /// In `PostUpdate`: rebuilds the batches.
+    /// In `PostUpdate`: moves the pieces that are drawn, and rebuilds the effects' batches.
     Draw,
 }
 
@@ -71,9 +71,10 @@ fn new_world(def: &WorldDef) -> FlindersWorld {
 impl Plugin for FlindersPlugin {
     fn build(&self, app: &mut App) {
         let world = new_world(&self.resolved_def(app));
-        let step = (collider::follow, emitter::follow, message::step).chain().in_set(FlindersSystems::Step);
+        let step = (collider::follow, structure::follow, emitter::follow, message::step, structure::settle);
+        let step = step.chain().in_set(FlindersSystems::Step);
         let can_draw = resource_exists::<Assets<StandardMaterial>>;
-        let draw = draw::draw.run_if(can_draw).in_set(FlindersSystems::Draw);
+        let draw = (structure::settle, draw::draw.run_if(can_draw)).chain().in_set(FlindersSystems::Draw);
         app.insert_resource(world)
             .insert_resource(self.readers.clone())
             .insert_resource(draw::Pace::new(self.schedule.is_none()))

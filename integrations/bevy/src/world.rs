@@ -1,14 +1,15 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bevy::ecs::entity::{EntityMapper, MapEntities};
 use bevy::prelude::*;
-use flinders::{ColliderId, LaunchId, WorldDef};
+use flinders::{ColliderId, LaunchId, Lineage, ObjectId, WorldDef};
 
 use crate::collider::Placed;
 use crate::emitter::Fired;
 use crate::material::Wardrobe;
+use crate::structure::Raised;
 
 /// The simulation, and which entity each thing in it stands for. It dereferences to a [`flinders::World`].
 ///
@@ -21,6 +22,7 @@ pub struct FlindersWorld {
     pub(crate) colliders: BTreeMap<ColliderId, Placed>,
     pub(crate) emitters: BTreeMap<LaunchId, Fired>,
     pub(crate) breaks: BTreeMap<LaunchId, (Entity, Wardrobe)>,
+    pub(crate) structures: BTreeMap<ObjectId, Raised>,
 }
 
 impl FlindersWorld {
@@ -34,6 +36,7 @@ impl FlindersWorld {
             colliders: default(),
             emitters: default(),
             breaks: default(),
+            structures: default(),
         })
     }
 
@@ -42,14 +45,31 @@ impl FlindersWorld {
         self.world.hash()
     }
 
-    /// The entity whose [`DebrisCollider`](crate::DebrisCollider) made a collider.
+    /// The structure, or the entity whose [`DebrisCollider`](crate::DebrisCollider) made a collider.
     pub fn collider_entity(&self, collider: ColliderId) -> Option<Entity> {
-        self.colliders.get(&collider).map(|placed| placed.owner)
+        let structure = || self.structures.values().find(|raised| raised.collider == Some(collider));
+        self.colliders.get(&collider).map(|placed| placed.owner).or_else(|| Some(structure()?.entity))
     }
 
     /// The entity that broke, or whose [`Emitter`](crate::Emitter) fired. It may have been despawned.
     pub fn launch_entity(&self, launch: LaunchId) -> Option<Entity> {
-        self.breaks.get(&launch).map(|(entity, _)| *entity).or(self.emitters.get(&launch).map(|fired| fired.entity))
+        let lineage = self.lineage(launch);
+        let broken = self.origin(lineage.and_then(|it| it.structure), Some(lineage.map_or(launch, |it| it.first)));
+        broken.map(|(entity, _)| entity).or(self.emitters.get(&launch).map(|fired| fired.entity))
+    }
+
+    /// The entity and the materials of a structure, or else of a first break.
+    pub(crate) fn origin(&self, structure: Option<ObjectId>, first: Option<LaunchId>) -> Option<(Entity, &Wardrobe)> {
+        let raised = structure.and_then(|object| self.structures.get(&object)).map(|it| (it.entity, &it.wardrobe));
+        raised.or_else(|| self.breaks.get(&first?).map(|(entity, wardrobe)| (*entity, wardrobe)))
+    }
+
+    /// Lets go of the entities of which nothing is left.
+    pub(crate) fn prune(&mut self) {
+        let sources = self.world.lineages().map(|(_, Lineage { first, structure, .. })| (first, structure));
+        let (firsts, homes): (BTreeSet<_>, BTreeSet<_>) = sources.unzip();
+        self.breaks.retain(|launch, _| firsts.contains(launch));
+        self.structures.retain(|&object, raised| raised.placed.is_some() || homes.contains(&Some(object)));
     }
 }
 
@@ -71,7 +91,9 @@ impl MapEntities for FlindersWorld {
     fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
         let colliders = self.colliders.values_mut().flat_map(|placed| [&mut placed.owner, &mut placed.part]);
         let emitters = self.emitters.values_mut().map(|fired| &mut fired.entity);
-        for entity in colliders.chain(emitters).chain(self.breaks.values_mut().map(|(entity, _)| entity)) {
+        let structures = self.structures.values_mut().map(|raised| &mut raised.entity);
+        let breaks = self.breaks.values_mut().map(|(entity, _)| entity);
+        for entity in colliders.chain(emitters).chain(structures).chain(breaks) {
             *entity = mapper.get_mapped(*entity);
         }
     }

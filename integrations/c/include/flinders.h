@@ -530,6 +530,54 @@ typedef struct FlnTriangle {
   uint64_t tag;
 } FlnTriangle;
 
+// Follows a world's pieces and objects, for a renderer that keeps geometry on the GPU. Keep one and update it each frame.
+typedef struct FlnInstancer {
+  uint64_t id;
+} FlnInstancer;
+
+// What an update changed. Deal with the lists in this order. They last until the next update.
+typedef struct FlnChanges {
+  // The ids of the instances that have gone.
+  const uint32_t *removed;
+  // The keys of geometry that you can free.
+  const uint64_t *unused_geometry;
+  // The ids of the instances that are new, or in which something moved.
+  const uint32_t *changed;
+  uint32_t removed_count;
+  uint32_t unused_geometry_count;
+  uint32_t changed_count;
+} FlnChanges;
+
+// One break, object or robot: a skinned mesh in which each vertex follows one joint. Its arrays last until the next update.
+typedef struct FlnInstance {
+  // The same for the same vertices, joints, indices and batches, which never change. Keep your copy under it.
+  uint64_t geometry_key;
+  // Each is measured from its piece's centre, or from an object's origin.
+  const struct FlnVertex *vertices;
+  // For each vertex, which transform places it.
+  const uint32_t *joints;
+  const uint32_t *indices;
+  // One for each piece. None mirrors or scales unevenly. The axes are zero for a piece that is not there.
+  const struct FlnTransform *transforms;
+  // Which of them the last update changed.
+  const uint32_t *moved;
+  // The tag of its break, object or robot.
+  uint64_t tag;
+  // The break that its pieces were first of, or 0.
+  FlnLaunchId launch;
+  // The object that it is, or the structure that its pieces came loose from, or 0.
+  FlnObjectId object;
+  // The least and greatest corners of a box around it.
+  struct FlnVec3 bounds[2];
+  uint32_t vertex_count;
+  uint32_t index_count;
+  uint32_t batch_count;
+  uint32_t transform_count;
+  uint32_t moved_count;
+  // Whether the last update made it.
+  bool is_new;
+} FlnInstance;
+
 // How some faces look. A tag is enough if you have materials of your own: the colour and the pixels then only
 // colour the insides of pieces.
 typedef struct FlnMaterialDef {
@@ -1361,6 +1409,31 @@ FlnStatus fln_mesh_triangles(struct FlnMesh mesh,
                              size_t size,
                              size_t capacity,
                              size_t *count);
+
+// Makes one that has seen nothing.
+FlnStatus fln_instancer_create(struct FlnInstancer *instancer);
+
+// Frees an instancer and its arrays.
+FlnStatus fln_instancer_destroy(struct FlnInstancer instancer);
+
+// Catches up with a moment in a world's last step, as for `fln_world_draw`, after any steps and restores. The frame
+// `effects` is refilled with all that is not an instance: sprites, decals, ribbons and lights. `size` is `sizeof *changes`.
+FlnStatus fln_instancer_update(struct FlnInstancer instancer,
+                               struct FlnWorld world,
+                               float fraction,
+                               struct FlnFrame effects,
+                               struct FlnChanges *changes,
+                               size_t size);
+
+// Describes an instance. `size` is `sizeof *instance`.
+FlnStatus fln_instancer_instance(struct FlnInstancer instancer, uint32_t id, struct FlnInstance *instance, size_t size);
+
+// One draw call of an instance: there is one for each material. `size` is `sizeof *batch`.
+FlnStatus fln_instancer_batch(struct FlnInstancer instancer,
+                              uint32_t id,
+                              uint32_t index,
+                              struct FlnBatch *batch,
+                              size_t size);
 
 // See `fln_material_def()`.
 FlnStatus fln_material_def_init(struct FlnMaterialDef *def, size_t size);

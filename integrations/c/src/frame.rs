@@ -127,7 +127,7 @@ pub struct FlnLight {
     range: f32,
 }
 
-fn describe(batch: &Batch) -> FlnBatch {
+pub(crate) fn describe(batch: &Batch) -> FlnBatch {
     let of_sprites = Material::default().unlit(true).double_sided(true).wrap([Wrap::Clamp; 2]);
     let of_sprites = of_sprites.pixelated(batch.texture().is_some_and(Texture::is_pixel_art));
     let (material, texture) = (batch.material().unwrap_or(&of_sprites), batch.texture());

@@ -56,7 +56,7 @@ pub(crate) trait Handle: Copy {
         entry.and_then(|entry| entry.downcast().ok()).ok_or_else(|| self.stale())
     }
 
-    /// Locks it for a while. Only a world's lock is held while another is taken, so none can deadlock.
+    /// Locks it for a while. Locks nest only in the order world, instancer, any other, so none can deadlock.
     fn with<R>(self, work: impl FnOnce(&mut Self::Value) -> Outcome<R>) -> Outcome<R> {
         let spoilt = |_| fail(FLN_ERROR_BUG, format_args!("an earlier bug left the {} unusable", Self::NAME));
         work(&mut *self.find()?.lock().map_err(spoilt)?)

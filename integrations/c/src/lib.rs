@@ -13,6 +13,7 @@ pub mod effect;
 pub mod event;
 pub mod frame;
 pub mod geometry;
+pub mod instance;
 pub mod mesh;
 pub mod morph;
 pub mod object;

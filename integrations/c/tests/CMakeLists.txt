@@ -7,7 +7,7 @@ set(CMAKE_C_STANDARD 99)
 set(CMAKE_CXX_STANDARD 17)
 add_compile_options(-Wall -Wextra -Wpedantic -Werror)
 
-foreach(source ../examples/smash.c scenario.c guards.c arithmetic.c effects.c destruction.c)
+foreach(source ../examples/smash.c scenario.c guards.c arithmetic.c effects.c destruction.c scene.c)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE flinders::static)

@@ -1,25 +1,25 @@
-//! One entity for each batch, whose mesh is rebuilt as the pieces move.
+//! From the simulation to entities.
 
+mod effects;
 mod light;
 mod look;
 mod mesh;
+mod pieces;
 
-use bevy::asset::UntypedAssetId;
+use bevy::camera::primitives::Aabb;
 use bevy::ecs::system::SystemParam;
-use bevy::light::NotShadowCaster;
-use bevy::platform::collections::HashMap;
+use bevy::mesh::skinning::SkinnedMeshInverseBindposes;
 use bevy::prelude::*;
 use bevy::transform::helper::TransformHelper;
-use flinders::{Batch, Batcher, Blend, DrawList, DrawMesh, FlightId, Viewpoint};
+use flinders::{Batch, Viewpoint};
 
 use crate::FlindersWorld;
 use crate::material::{Coat, Wardrobe};
+use effects::Effects;
 pub use light::EffectLight;
 use light::Lamps;
 use look::Look;
-
-/// How many frames an empty batch keeps its entity, material and texture.
-const LONGEST_IDLE: u32 = 600;
+use pieces::Pieces;
 
 /// On each entity that draws pieces or effects. Observe its being added to give it `RenderLayers` or the like.
 #[derive(Component, Clone, Copy, Debug)]
@@ -79,153 +79,48 @@ impl View<'_, '_> {
 pub(crate) struct Stage<'w, 's> {
     commands: Commands<'w, 's>,
     shown: Query<'w, 's, &'static mut Visibility, With<DebrisBatch>>,
+    poses: Query<'w, 's, (&'static mut Transform, &'static mut Aabb), With<DebrisBatch>>,
+    joints: Query<'w, 's, &'static mut GlobalTransform, Without<Transform>>,
+    despawned: RemovedComponents<'w, 's, DebrisBatch>,
     meshes: ResMut<'w, Assets<Mesh>>,
+    bindposes: ResMut<'w, Assets<SkinnedMeshInverseBindposes>>,
     materials: ResMut<'w, Assets<StandardMaterial>>,
     images: ResMut<'w, Assets<Image>>,
 }
 
-/// All that is drawn from one wardrobe, or from none.
-#[derive(Default)]
-pub(crate) struct Group {
-    wardrobe: Wardrobe,
-    list: DrawList,
-    last_meshes: Vec<DrawMesh>,
-    batcher: Batcher,
-    slots: Vec<Slot>,
-}
-
-struct Slot {
-    look: Look,
-    entity: Entity,
-    mesh: Handle<Mesh>,
-    idle: u32,
-}
-
-type Groups = HashMap<Vec<Option<UntypedAssetId>>, Group>;
-
 pub(crate) fn draw(
     world: Res<FlindersWorld>,
-    mut view: View,
-    mut stage: Stage,
+    mut both: ParamSet<(View, Stage)>,
     mut lamps: Lamps,
-    mut rest: Local<Group>,
-    mut groups: Local<Groups>,
+    mut pieces: Local<Pieces>,
+    mut effects: Local<Effects>,
 ) {
-    world.draw_between(view.fraction(&world), &mut rest.list);
-    share_out(&world, &mut rest.list.meshes, &mut groups);
-    let viewpoint = view.viewpoint();
-    lamps.show(&mut rest.list.lights, viewpoint.eye.into());
-    rest.show(&viewpoint, &mut stage);
-    groups.retain(|_, group| {
-        group.show(&viewpoint, &mut stage);
-        !group.slots.is_empty()
-    });
+    let (fraction, viewpoint) = (both.p0().fraction(&world), both.p0().viewpoint());
+    let stage = &mut both.p1();
+    pieces.show(&world, fraction, stage);
+    effects.show(&world, pieces.instancer.effects(), &viewpoint, stage);
+    lamps.show(&mut pieces.instancer.effects().lights.clone(), viewpoint.eye.into());
 }
 
-/// Moves the pieces of entities to the groups of their wardrobes.
-fn share_out(world: &FlindersWorld, meshes: &mut Vec<DrawMesh>, groups: &mut Groups) {
-    let (mut launch, mut key) = (None, Vec::new());
-    let launch_of = |draw: &DrawMesh| world.flight(FlightId::from_bits(draw.identity)).map(|flight| flight.launch());
-    meshes.retain(|draw| {
-        let own = launch_of(draw);
-        let Some((_, wardrobe)) = own.and_then(|own| world.breaks.get(&own)) else { return true };
-        if own != launch {
-            (launch, key) = (own, wardrobe.iter().map(|coat| coat.as_ref().map(Coat::id)).collect());
-            groups.entry(key.clone()).or_insert_with(|| Group { wardrobe: wardrobe.clone(), ..default() });
-        }
-        if let Some(group) = groups.get_mut(&key) {
-            group.list.meshes.push(draw.clone());
-        }
-        false
-    });
+fn coat_of<'a>(batch: &Batch, wardrobe: &'a Wardrobe) -> Option<&'a Coat> {
+    wardrobe.get(batch.tag().checked_sub(1)? as usize)?.as_ref()
 }
 
-impl Group {
-    /// Whether the batches are still right, as when solid pieces lie asleep.
-    fn is_unchanged(&self, stage: &Stage) -> bool {
-        let alike = |(a, b): (&DrawMesh, &DrawMesh)| {
-            (a.transform, a.tint, &a.triangles, &a.mesh) == (b.transform, b.tint, &b.triangles, &b.mesh)
-        };
-        !self.list.meshes.is_empty()
-            && self.list.sprites.is_empty()
-            && self.list.ribbons.is_empty()
-            && self.list.decals.is_empty()
-            && self.list.meshes.len() == self.last_meshes.len()
-            && self.list.meshes.iter().zip(&self.last_meshes).all(alike)
-            && self
-                .batcher
-                .batches()
-                .iter()
-                .all(|batch| batch.material().is_some() && matches!(batch.blend(), Blend::Opaque | Blend::Mask))
-            && self.slots.iter().all(|slot| stage.shown.contains(slot.entity))
-    }
-
-    fn show(&mut self, viewpoint: &Viewpoint, stage: &mut Stage) {
-        if !self.is_unchanged(stage) {
-            self.rebuild(viewpoint, stage);
-        }
-        std::mem::swap(&mut self.list.meshes, &mut self.last_meshes);
-        self.list.clear();
-    }
-
-    fn rebuild(&mut self, viewpoint: &Viewpoint, stage: &mut Stage) {
-        // The game may have despawned a batch along with everything else.
-        self.slots.retain(|slot| stage.shown.contains(slot.entity));
-        self.slots.iter_mut().for_each(|slot| slot.idle += 1);
-        self.batcher.fill(&self.list, viewpoint);
-        for batch in self.batcher.batches() {
-            let coat = batch.tag().checked_sub(1).and_then(|index| self.wardrobe.get(index as usize)?.as_ref());
-            let (look, mesh) = (Look::of(batch), build_mesh(&self.batcher, batch, coat, &stage.materials));
-            match self.slots.iter_mut().find(|slot| slot.look == look) {
-                Some(slot) => {
-                    slot.idle = 0;
-                    // The slot's handle keeps the id good.
-                    stage.meshes.insert(&slot.mesh, mesh).ok();
-                }
-                None => self.slots.push(stage.spawn(look, coat, mesh)),
-            }
-        }
-        self.slots.retain(|slot| {
-            if let Ok(mut visibility) = stage.shown.get_mut(slot.entity) {
-                visibility.set_if_neq(if slot.idle == 0 { Visibility::Inherited } else { Visibility::Hidden });
-            }
-            if slot.idle > LONGEST_IDLE {
-                stage.commands.entity(slot.entity).try_despawn();
-            }
-            slot.idle <= LONGEST_IDLE
-        });
-    }
-}
-
-fn build_mesh(batcher: &Batcher, batch: &Batch, coat: Option<&Coat>, materials: &Assets<StandardMaterial>) -> Mesh {
-    let mut geometry = mesh::Geometry::of(batcher, batch);
-    let Some(coat) = coat else { return geometry.into_mesh(false) };
-    let standard = coat.standard(materials);
-    // The cutter has left some of these pieces thin, and the game's material would cull their backs.
-    if batch.material().is_some_and(|material| material.double_sided)
-        && standard.is_none_or(|own| own.cull_mode.is_some())
-    {
-        geometry.add_backs();
-    }
-    geometry.into_mesh(standard.is_none_or(|own| own.normal_map_texture.is_some()))
+/// Whether the cutter has left some of these pieces thin, and the game's material would cull their backs.
+fn needs_backs(batch: &Batch, coat: Option<&Coat>, materials: &Assets<StandardMaterial>) -> bool {
+    batch.material().is_some_and(|material| material.double_sided)
+        && coat.is_some_and(|coat| coat.standard(materials).is_none_or(|own| own.cull_mode.is_some()))
 }
 
 impl Stage<'_, '_> {
-    fn spawn(&mut self, look: Look, coat: Option<&Coat>, mesh: Mesh) -> Slot {
-        let mesh = self.meshes.add(mesh);
-        let mut entity = self.commands.spawn((
-            Name::new("Flinders batch"),
-            Mesh3d(mesh.clone()),
-            Visibility::Inherited,
-            DebrisBatch,
-        ));
-        match coat {
-            Some(coat) => coat.put_on(&mut entity),
-            None => _ = entity.insert(MeshMaterial3d(self.materials.add(look.material(&mut self.images)))),
-        }
-        if !look.casts_shadows() {
-            entity.insert(NotShadowCaster);
-        }
-        Slot { look, entity: entity.id(), mesh, idle: 0 }
+    fn coat(&mut self, look: &Look) -> Coat {
+        Coat::new(self.materials.add(look.material(&mut self.images)), true)
+    }
+
+    fn spawn(&mut self, mesh: &Handle<Mesh>, coat: &Coat) -> EntityCommands<'_> {
+        let name = Name::new("Flinders batch");
+        let mut entity = self.commands.spawn((name, Mesh3d(mesh.clone()), Visibility::Inherited, DebrisBatch));
+        coat.put_on(&mut entity);
+        entity
     }
 }

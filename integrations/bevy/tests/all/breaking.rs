@@ -2,9 +2,8 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::camera::primitives::Aabb;
 use bevy::gltf::{GltfMaterialName, GltfMeshName, GltfSceneName};
-use bevy::mesh::VertexAttributeValues;
 use bevy::mesh::morph::{MeshMorphWeights, MorphAttributes};
-use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
+use bevy::mesh::skinning::SkinnedMeshInverseBindposes;
 use bevy_flinders::flinders;
 
 use super::*;
@@ -32,7 +31,7 @@ fn pieces_keep_the_material_and_the_transform() {
 }
 
 #[test]
-fn many_breaks_share_batches_but_not_each_others_materials() {
+fn many_breaks_share_meshes_but_not_each_others_materials() {
     let mut app = app();
     let looks = [(); 2].map(|()| solid(&mut app, Cuboid::default()));
     for index in 0..10 {
@@ -41,7 +40,9 @@ fn many_breaks_share_batches_but_not_each_others_materials() {
         shatter(&mut app, Shatter::new(entity));
     }
     app.update();
-    assert_eq!((simulation(&app).flight_count(), batches(&mut app).len()), (100, 4));
+    assert_eq!((simulation(&app).flight_count(), batches(&mut app).len()), (100, 3));
+    let mut meshes = app.world_mut().query_filtered::<&Mesh3d, With<DebrisBatch>>();
+    assert_eq!(std::collections::HashSet::<_>::from_iter(meshes.iter(app.world()).map(|mesh| mesh.id())).len(), 2);
     assert_bounds(&batch_of(&mut app, &looks[0].1), [-0.5; 3], [16.5, 0.5, 0.5]);
     assert_bounds(&batch_of(&mut app, &looks[1].1), [1.5, 4.5, -0.5], [18.5, 5.5, 0.5]);
 }
@@ -183,4 +184,73 @@ fn what_cannot_break_stays_whole() {
         assert!(app.world().get_entity(entity).is_ok());
     }
     assert_eq!((simulation(&app).flight_count(), simulation(&app).colliders().count()), (0, 0));
+}
+
+#[derive(Asset, TypePath, bevy::render::render_resource::AsBindGroup, Clone)]
+struct Wobble {}
+
+impl Material for Wobble {
+    fn vertex_shader() -> bevy::shader::ShaderRef {
+        Handle::default().into()
+    }
+}
+
+#[test]
+fn a_vertex_shader_of_the_games_own_gets_no_joints() {
+    let plugins = (MaterialPlugin::<Wobble>::default(), FlindersPlugin::default().material::<Wobble>());
+    let mut app = app_in(Path::new("assets"), plugins);
+    let (mesh, wobble) = (add(&mut app, Cuboid::default()), add::<Wobble>(&mut app, Wobble {}));
+    let entity = app.world_mut().spawn((Mesh3d(mesh), MeshMaterial3d(wobble), frozen(5))).id();
+    shatter(&mut app, Shatter::new(entity).velocity(Vec3::X * 6.4));
+    run(&mut app, 11);
+    let mut query =
+        app.world_mut().query_filtered::<(&Mesh3d, &Transform, Has<SkinnedMesh>), With<MeshMaterial3d<Wobble>>>();
+    let (mut least, mut count) = (Vec3::MAX, 0);
+    for (mesh, &transform, is_skinned) in query.iter(app.world()) {
+        let mesh = app.world().resource::<Assets<Mesh>>().get(mesh).unwrap();
+        (least, count) =
+            (least.min(bounds(&posed(app.world(), mesh, transform, None))[0]), count + u32::from(!is_skinned));
+    }
+    assert!(count == 5 && least.abs_diff_eq(Vec3::new(0.5, -0.5, -0.5), 0.02), "{count} {least}");
+}
+
+#[test]
+fn more_pieces_than_a_skin_has_joints_are_drawn_again_after_the_game_despawns_them() {
+    let mut app = app();
+    let (mesh, material) = solid(&mut app, Cuboid::new(4.0, 2.0, 1.0));
+    let entity = app.world_mut().spawn((mesh, material.clone(), frozen(300))).id();
+    shatter(&mut app, Shatter::new(entity));
+    for _ in 0..2 {
+        app.update();
+        let area: f32 = batch_of(&mut app, &material).triangles().unwrap().map(|triangle| triangle.area()).sum();
+        assert!((area - 28.0).abs() < 0.01, "{area}");
+        let mut query = app.world_mut().query_filtered::<(Entity, &SkinnedMesh), With<DebrisBatch>>();
+        assert!(query.iter(app.world()).all(|(_, skin)| skin.joints.len() <= 256));
+        let entity = query.iter(app.world()).next().unwrap().0;
+        app.world_mut().despawn(entity);
+    }
+}
+
+#[test]
+fn what_is_asleep_is_not_touched_and_a_piece_that_breaks_again_keeps_its_material() {
+    let mut app = app();
+    let (mesh, material) = solid(&mut app, Cuboid::default());
+    app.world_mut().spawn(DebrisCollider::new(DebrisShape::Floor));
+    let entity =
+        app.world_mut().spawn((mesh, material.clone(), Transform::from_xyz(0.0, 0.5, 0.0), Breakable::pieces(2))).id();
+    shatter(&mut app, Shatter::new(entity));
+    run(&mut app, 400);
+    let mut moved = app.world_mut().query_filtered::<(), Changed<GlobalTransform>>();
+    app.world_mut().clear_trackers();
+    app.world_mut().run_schedule(PostUpdate);
+    assert_eq!((simulation(&app).resting_count(), moved.iter(app.world()).count()), (2, 0));
+
+    let mut world = app.world_mut().resource_mut::<FlindersWorld>();
+    for flight in Vec::from_iter(world.flights().map(|flight| flight.id())) {
+        world.break_piece(flight, None).unwrap();
+    }
+    run(&mut app, 2);
+    let area: f32 = batch_of(&mut app, &material).triangles().unwrap().map(|triangle| triangle.area()).sum();
+    assert!((area - 6.0).abs() < 0.05, "{area}");
+    assert!(simulation(&app).flights().all(|flight| simulation(&app).launch_entity(flight.launch()) == Some(entity)));
 }

@@ -4,6 +4,7 @@ mod breaking;
 mod colliders;
 mod effects;
 mod rollback;
+mod structures;
 
 use std::path::Path;
 use std::time::Duration;
@@ -11,6 +12,7 @@ use std::time::Duration;
 use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::ecs::message::Message;
 use bevy::log::LogPlugin;
+use bevy::mesh::{VertexAttributeValues, skinning::SkinnedMesh};
 use bevy::prelude::*;
 use bevy::render::{RenderPlugin, settings::WgpuSettings};
 use bevy::time::TimeUpdateStrategy;
@@ -86,14 +88,38 @@ fn frozen(pieces: u32) -> Breakable {
     Breakable::pieces(pieces).shatter(ShatterDef::default().speed(0.0).lift(0.0).scatter(0.0).spin(0.0).gravity(0.0))
 }
 
-/// The batches that are showing, each with its material.
+/// A mesh where the GPU would put it.
+fn posed(world: &World, mesh: &Mesh, transform: Transform, skin: Option<&SkinnedMesh>) -> Mesh {
+    let mut mesh = mesh.clone();
+    let (Some(skin), Some(VertexAttributeValues::Uint16x4(joints))) =
+        (skin, mesh.remove_attribute(Mesh::ATTRIBUTE_JOINT_INDEX))
+    else {
+        return mesh.transformed_by(transform);
+    };
+    mesh.remove_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT);
+    let place = |(&point, joint): (&[f32; 3], &[u16; 4])| {
+        world.get::<GlobalTransform>(skin.joints[usize::from(joint[0])]).unwrap().transform_point(point.into())
+    };
+    let points = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap().iter().zip(&joints);
+    let points: Vec<_> = points.map(place).collect();
+    mesh.with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, points)
+}
+
+/// All that is showing in each material.
 fn batches(app: &mut App) -> Vec<(Handle<StandardMaterial>, Mesh)> {
-    let mut query = app
-        .world_mut()
-        .query_filtered::<(&MeshMaterial3d<StandardMaterial>, &Mesh3d, &Visibility), With<DebrisBatch>>();
-    let meshes = app.world().resource::<Assets<Mesh>>();
-    let shown = query.iter(app.world()).filter(|(.., visibility)| **visibility != Visibility::Hidden);
-    shown.map(|(material, mesh, _)| (material.0.clone(), meshes.get(mesh).unwrap().clone())).collect()
+    type Drawn<'a> =
+        (&'a MeshMaterial3d<StandardMaterial>, &'a Mesh3d, &'a Transform, Option<&'a SkinnedMesh>, &'a Visibility);
+    let (mut query, mut found) =
+        (app.world_mut().query_filtered::<Drawn, With<DebrisBatch>>(), Vec::<(_, Mesh)>::new());
+    let world = app.world();
+    for (material, mesh, &transform, skin, _) in query.iter(world).filter(|drawn| drawn.4 != Visibility::Hidden) {
+        let mesh = posed(world, world.resource::<Assets<Mesh>>().get(mesh).unwrap(), transform, skin);
+        match found.iter_mut().find(|(own, _)| *own == material.0) {
+            Some((_, all)) => all.merge(&mesh).unwrap(),
+            None => found.push((material.0.clone(), mesh)),
+        }
+    }
+    found
 }
 
 fn batch_of(app: &mut App, material: &Handle<StandardMaterial>) -> Mesh {
