@@ -1,5 +1,6 @@
 use flinders::Blow;
 use flinders_host::{Breakable, Condition, Impact, Options};
+use godot::classes::notify::Node3DNotification;
 use godot::classes::{CharacterBody3D, Engine, Material, RigidBody3D};
 use godot::prelude::*;
 use serde_json::{Value, json};
@@ -86,26 +87,16 @@ fn span(span: flinders::Span) -> Vector2 {
 
 #[godot_api]
 impl INode3D for FlindersBreakable {
-    fn ready(&mut self) {
-        let is_editing = Engine::singleton().is_editor_hint();
-        self.base_mut().set_process(is_editing);
-        if !is_editing {
-            Simulation::join_later(&self.to_gd());
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE if Engine::singleton().is_editor_hint() => {
+                self.base_mut().set_process_internal(true)
+            }
+            Node3DNotification::ENTER_TREE => Simulation::join_later(&self.to_gd()),
+            Node3DNotification::INTERNAL_PROCESS => self.show_preview(),
+            Node3DNotification::EXIT_TREE => self.shown.clear(),
+            _ => {}
         }
-    }
-
-    fn process(&mut self, seconds: f64) {
-        let (mut shown, node) = (std::mem::take(&mut self.shown), self.to_gd().upcast());
-        if shown.is_due(seconds) {
-            let (root, spread, options) = (self.root(), self.preview, self.all_options());
-            let (inside, _reentry) = (self.inside_material.clone(), self.base_mut());
-            shown.update(&node, &root, spread, options, inside);
-        }
-        self.shown = shown;
-    }
-
-    fn exit_tree(&mut self) {
-        self.shown.clear();
     }
 }
 
@@ -174,6 +165,16 @@ impl FlindersBreakable {
     pub(crate) fn root(&self) -> Gd<Node3D> {
         let parent = self.base().get_parent_node_3d().filter(|_| self.base().get_child_count() == 0);
         parent.unwrap_or_else(|| self.to_gd().upcast())
+    }
+
+    fn show_preview(&mut self) {
+        let (mut shown, node) = (std::mem::take(&mut self.shown), self.to_gd().upcast());
+        if shown.is_due(self.base().get_process_delta_time()) {
+            let (root, spread, options) = (self.root(), self.preview, self.all_options());
+            let (inside, _reentry) = (self.inside_material.clone(), self.base_mut());
+            shown.update(&node, &root, spread, options, inside);
+        }
+        self.shown = shown;
     }
 
     fn all_options(&self) -> Result<Value> {

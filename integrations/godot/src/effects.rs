@@ -5,7 +5,7 @@ use std::path::Path;
 
 use flinders::Effect;
 use flinders_host::{Error, preset, read_effect};
-use godot::classes::{FileAccess, ResourceLoader, Texture2D};
+use godot::classes::FileAccess;
 use godot::prelude::*;
 
 use crate::Result;
@@ -28,15 +28,9 @@ pub(crate) fn source_of(effect: &Variant) -> String {
         .to_string()
 }
 
-/// An exported game has its pictures only as imported textures.
-fn bytes_of(path: &GString) -> Option<Vec<u8>> {
-    if FileAccess::file_exists(path) {
-        return Some(FileAccess::get_file_as_bytes(path).to_vec());
-    }
-    let mut loader = ResourceLoader::singleton();
-    let mut image = loader.exists(path).then(|| loader.load(path))??.try_cast::<Texture2D>().ok()?.get_image()?;
-    image.decompress();
-    Some(image.save_png_to_buffer().to_vec())
+/// All that an effect's file asks for, itself too.
+pub(crate) fn files_of(source: &str) -> impl Iterator<Item = GString> + use<> {
+    load(source).files.into_iter().map(|(path, _)| path)
 }
 
 fn load(source: &str) -> Loaded {
@@ -47,7 +41,7 @@ fn load(source: &str) -> Loaded {
     let read = read_effect(&Path::new("/").join(path), |file| {
         let path = GString::from(&format!("{scheme}:/{}", file.to_string_lossy().replace('\\', "/")));
         files.push((path.clone(), FileAccess::get_md5(&path)));
-        bytes_of(&path)
+        FileAccess::file_exists(&path).then(|| FileAccess::get_file_as_bytes(&path).to_vec())
     });
     read.iter().flat_map(|file| &file.warnings).for_each(|warning| godot_warn!("{warning}"));
     Loaded { effect: read.map(|file| file.effect), files }

@@ -1,5 +1,6 @@
 use flinders::{EmitDef, Tuning};
 use flinders_host::{Key, Stage, Thing};
+use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
 
 use crate::effects::{Effects, source_of};
@@ -47,8 +48,10 @@ pub(crate) struct FlindersEmitter {
 
 #[godot_api]
 impl INode3D for FlindersEmitter {
-    fn ready(&mut self) {
-        Simulation::join_later(&self.to_gd());
+    fn on_notification(&mut self, what: Node3DNotification) {
+        if what == Node3DNotification::ENTER_TREE {
+            Simulation::join_later(&self.to_gd());
+        }
     }
 }
 

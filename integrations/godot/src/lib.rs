@@ -3,6 +3,7 @@
 mod breakable;
 mod collider;
 mod convert;
+mod editor;
 mod effects;
 mod emitter;
 mod gather;

@@ -1,6 +1,7 @@
 use flinders::{Blast, Blow, EmitDef, FlightId, Found, QueryDef, Viewpoint, WorldDef};
 use flinders_host::{Error, Moment, Options};
 use godot::classes::node::InternalMode;
+use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Os};
 use godot::prelude::*;
 
@@ -63,7 +64,20 @@ pub(crate) struct FlindersSnapshot {
 
 #[godot_api]
 impl INode3D for FlindersWorld {
-    fn enter_tree(&mut self) {
+    // Unlike `_ready` and its kin, these still come when a script extends the class.
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE => self.open(),
+            Node3DNotification::EXIT_TREE => self.close(),
+            Node3DNotification::INTERNAL_PHYSICS_PROCESS => self.step_if_automatic(),
+            Node3DNotification::INTERNAL_PROCESS => self.draw(self.base().get_process_delta_time()),
+            _ => {}
+        }
+    }
+}
+
+impl FlindersWorld {
+    fn open(&mut self) {
         let this = self.to_gd();
         let open = |def| Simulation::open(this.clone().upcast(), &def, self.collide_with_scene);
         let Some(shared) = reported(&this, self.def().and_then(open)) else { return };
@@ -78,9 +92,11 @@ impl INode3D for FlindersWorld {
         // After the game's nodes, so that it sees where they have moved to.
         self.base_mut().set_physics_process_priority(i32::MAX);
         self.base_mut().set_process_priority(i32::MAX);
+        self.base_mut().set_physics_process_internal(true);
+        self.base_mut().set_process_internal(true);
     }
 
-    fn exit_tree(&mut self) {
+    fn close(&mut self) {
         if let Some((shared, listener)) = self.running.take() {
             self.base().get_tree().disconnect("node_added", &listener);
             shared.borrow_mut().close();
@@ -88,14 +104,14 @@ impl INode3D for FlindersWorld {
         self.painter = Painter::default();
     }
 
-    fn physics_process(&mut self, _: f64) {
+    fn step_if_automatic(&mut self) {
         if let Some((shared, _)) = self.running.clone().filter(|_| self.auto_step) {
             let _reentry = self.base_mut();
             Simulation::step(&shared);
         }
     }
 
-    fn process(&mut self, seconds: f64) {
+    fn draw(&mut self, seconds: f64) {
         let Some((shared, _)) = self.running.clone() else { return };
         self.until_reload -= seconds;
         if self.until_reload <= 0.0 && Os::singleton().is_debug_build() {

@@ -132,6 +132,23 @@ func test_nodes_may_be_freed_between_steps() -> void:
 	world.step()
 
 
+func test_a_script_may_have_its_own_callbacks() -> void:
+	var script: GDScript = GDScript.new()
+	script.source_code = "extends Node3D\n"
+	for callback: String in ["_enter_tree()", "_ready()", "_physics_process(_delta: float)"]:
+		script.source_code += "func %s -> void: pass\n" % callback
+	script.reload()
+	var world: FlindersWorld = FlindersWorld.new()
+	world.set_script(script)
+	var crate: FlindersBreakable = add_breakable(box(Vector3.ONE), Vector3.ZERO, {"script": script})
+	add_child(world)
+	await frames(2)
+	check(solid_between(Vector3.UP, Vector3.ZERO) and crate.shatter())
+	var before: int = world.get_hash()
+	await frames(2)
+	check(world.get_hash() != before)
+
+
 func test_what_is_wrong_stays_whole() -> void:
 	for settings: Dictionary in [{"made_of": "cheese"}, {"options": {"peices": 3}}]:
 		settings["name"] = "Refused"

@@ -36,14 +36,21 @@ func test_every_built_in_effect_that_the_inspector_offers_fires() -> void:
 
 
 func test_a_file_is_a_resource_that_is_read_again_when_it_is_edited() -> void:
-	write("res://lamp.effect.toml", LAMP % [9, "#ff0000"])
-	var emitter: FlindersEmitter = add_emitter(load("res://lamp.effect.toml"))
+	write("user://lamp.effect.toml", LAMP % [9, "#ff0000"])
+	var emitter: FlindersEmitter = add_emitter(load("user://lamp.effect.toml"))
 	emitter.position.x = 2
 	var found: Rect2 = await seen(Color.RED)
 	check(found.get_center().distance_to(Vector2(2, 0)) < 0.1, found)
-	write("res://lamp.effect.toml", LAMP % [20, "#00ff00"])
+	write("user://lamp.effect.toml", LAMP % [20, "#00ff00"])
 	await frames(40)
 	check(FlindersWorld.of(self).get_flight_count() == 29)
+
+
+func test_a_file_and_its_model_are_exported() -> void:
+	var world: FlindersWorld = manual_world()
+	world.emit_effect(load("res://shrapnel.effect.toml"), Vector3.UP)
+	world.step()
+	check(world.get_flight_count() == 3)
 
 
 func test_an_emitter_finishes_restarts_and_stops() -> void:

@@ -11,7 +11,8 @@ func _ready() -> void:
 	var saved: PackedScene = PackedScene.new()
 	for spread: float in [0.0, 0.8, 0.0]:
 		crate.preview = spread
-		await get_tree().create_timer(2).timeout
+		for _wait: int in 10:
+			await get_tree().create_timer(0.2).timeout
 		widths.append(_magenta_width())
 		if spread > 0:
 			saved.pack(self)
@@ -20,6 +21,8 @@ func _ready() -> void:
 			)
 	var is_good: bool = widths[0] > 10 and widths[1] > widths[0] * 1.3 and widths[2] == widths[0]
 	is_good = is_good and saved.get_state().get_node_count() == 3 and crate.visible
+	var files: EditorFileSystem = EditorInterface.get_resource_filesystem()
+	is_good = is_good and files.get_file_type("res://shrapnel.effect.toml") == "Resource"
 	print("ok" if is_good else "FAILED", " the editor's preview: ", widths)
 	get_tree().quit(0 if is_good else 1)
 
