@@ -27,7 +27,8 @@ impl Surface {
         }
     }
 
-    pub(crate) fn add_backs(&mut self) {
+    /// Adds each triangle again, facing the other way.
+    pub fn add_backs(&mut self) {
         let first = self.vertices.len() as u32;
         let turn = |vertex: &BatchVertex| BatchVertex { normal: vertex.normal.map(|entry| -entry), ..*vertex };
         self.vertices.extend(Vec::from_iter(self.vertices.iter().map(turn)));

@@ -5,9 +5,10 @@ use bevy::light::NotShadowCaster;
 use bevy::platform::collections::HashMap;
 use bevy::prelude::*;
 use flinders::{Batcher, DrawList, DrawMesh, FlightId, Viewpoint};
+use flinders_host::Surface;
 
 use super::look::Look;
-use super::mesh::Surface;
+use super::mesh::mesh_of;
 use super::{Stage, coat_of, needs_backs};
 use crate::FlindersWorld;
 use crate::material::{Coat, Wardrobe};
@@ -68,16 +69,15 @@ impl Group {
         self.list.clear();
         for batch in self.batcher.batches() {
             let (look, coat) = (Look::of(batch), coat_of(batch, &self.wardrobe));
-            let mut surface = Surface::of(self.batcher.vertices(), self.batcher.indices(), batch);
-            needs_backs(batch, coat, &stage.materials).then(|| surface.add_backs());
+            let surface = Surface::of(self.batcher.vertices(), self.batcher.indices(), batch);
+            let mesh = mesh_of(surface, needs_backs(batch, coat, &stage.materials));
             if let Some(slot) = self.slots.iter_mut().find(|slot| slot.look == look) {
                 slot.idle = 0;
                 // The slot's handle keeps the id good.
-                stage.meshes.insert(&slot.mesh, surface.into_mesh()).ok();
+                stage.meshes.insert(&slot.mesh, mesh).ok();
                 continue;
             }
-            let (mesh, coat) =
-                (stage.meshes.add(surface.into_mesh()), coat.cloned().unwrap_or_else(|| stage.coat(&look)));
+            let (mesh, coat) = (stage.meshes.add(mesh), coat.cloned().unwrap_or_else(|| stage.coat(&look)));
             let entity = stage.spawn(&mesh, &coat).insert_if(NotShadowCaster, || !look.casts_shadows()).id();
             self.slots.push(Slot { look, entity, mesh, idle: 0 });
         }

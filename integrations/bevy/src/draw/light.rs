@@ -22,12 +22,9 @@ pub(crate) struct Lamps<'w, 's> {
 }
 
 impl Lamps<'_, '_> {
-    pub(super) fn show(&mut self, lights: &mut [DrawLight], eye: Vec3) {
-        let weight = |light: &DrawLight| {
-            light.intensity * (light.range / eye.distance(light.position.into()).max(light.range)).powi(2)
-        };
-        lights.sort_unstable_by(|a, b| weight(b).total_cmp(&weight(a)));
-        let mut wanted = lights.iter().filter(|light| weight(light) > 0.0).take(MOST_LIGHTS);
+    pub(super) fn show(&mut self, lights: &[DrawLight], eye: [f32; 3]) {
+        let lights = flinders_host::brightest(lights, eye, MOST_LIGHTS);
+        let mut wanted = lights.iter();
         for (entity, own) in &self.lit {
             match wanted.next() {
                 Some(light) => _ = self.commands.entity(entity).try_insert(lamp(light, *own)),

@@ -99,7 +99,7 @@ pub(crate) fn draw(
     let stage = &mut both.p1();
     pieces.show(&world, fraction, stage);
     effects.show(&world, pieces.instancer.effects(), &viewpoint, stage);
-    lamps.show(&mut pieces.instancer.effects().lights.clone(), viewpoint.eye.into());
+    lamps.show(&pieces.instancer.effects().lights, viewpoint.eye);
 }
 
 fn coat_of<'a>(batch: &Batch, wardrobe: &'a Wardrobe) -> Option<&'a Coat> {

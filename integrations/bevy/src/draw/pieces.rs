@@ -11,7 +11,7 @@ use bevy::prelude::*;
 use flinders::{Batch, Instance, Instancer};
 
 use super::look::Look;
-use super::mesh::Surface;
+use super::mesh::{mesh_of, runs};
 use super::{Stage, coat_of, needs_backs};
 use crate::FlindersWorld;
 use crate::material::Coat;
@@ -139,13 +139,10 @@ impl Pieces {
             let coat = own.cloned().unwrap_or_else(|| self.coat(batch, stage));
             let length = if coat.follows_joints && joints.len() > 1 { MAX_JOINTS as u32 } else { 1 };
             let has_backs = needs_backs(batch, own, &stage.materials);
-            let upload = |(first, mut surface): (u32, Surface)| {
-                has_backs.then(|| surface.add_backs());
-                (first, stage.meshes.add(surface.into_mesh()))
-            };
-            let runs = self.geometry.entry(geometry.key()).or_default().entry((batch.indices(), length, has_backs));
+            let upload = |(first, surface)| (first, stage.meshes.add(mesh_of(surface, has_backs)));
+            let known = self.geometry.entry(geometry.key()).or_default().entry((batch.indices(), length, has_backs));
             for (first, mesh) in
-                runs.or_insert_with(|| Surface::runs(geometry, batch, length).into_iter().map(upload).collect())
+                known.or_insert_with(|| runs(geometry, batch, length).into_iter().map(upload).collect())
             {
                 let piece = (length == 1).then_some(*first);
                 let mut entity = stage.spawn(mesh, &coat);

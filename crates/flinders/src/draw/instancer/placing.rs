@@ -125,9 +125,7 @@ impl Group {
             let Quat { vector, scalar } = Quat::from_units(from_fn(|part| self.rotation[part][at]));
             let rotation = product(between, [vector.x, vector.y, vector.z, scalar]);
             let axes = matrix(product(rotation, from_fn(|part| self.turn[part][at])), self.scale[at]);
-            for entry in 0..9 {
-                entries[entry][at] = axes[entry / 3][entry % 3];
-            }
+            entries.iter_mut().zip(axes.as_flattened()).for_each(|(column, &entry)| column[at] = entry);
         }
         for axis in 0..3 {
             for (at, entry) in entries[9 + axis].iter_mut().enumerate() {
