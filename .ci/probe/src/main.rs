@@ -34,7 +34,8 @@ fn main() -> Result<()> {
     let (source, paths) = unpack(&input)?;
     host::print(&format!("# {}", Simd::available().len()));
     for (label, rules) in [("modern", Rules::modern()), ("classic", Rules::classic())] {
-        for (name, _) in SceneFile::built_in() {
+        // The dungeon has no classic form, and is slow under an emulator.
+        for (name, _) in SceneFile::built_in().filter(|&(name, _)| name != "dungeon") {
             report(&format!("{label} scene {name}"), cases::scene(name, &rules));
         }
         for (name, _) in EffectFile::presets() {

@@ -29,7 +29,7 @@ Examples:
   flinders play circuit.csv --cars 4 --laps 1
   flinders play green --frames 1200 --json")]
 pub(crate) struct Args {
-    /// A scene, effect, model or track file; or green, toybox, race or an effect's preset
+    /// A scene, effect, model or track file; or dungeon, green, toybox, race or an effect's preset
     #[arg(value_name = "SCENE|MODEL|TRACK", default_value = "green")]
     what: PathBuf,
     /// What to play the file as [default: what it seems to be]

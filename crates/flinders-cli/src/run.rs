@@ -14,10 +14,10 @@ use crate::effect::{print, print_built_in};
 use crate::simulate::{Options, Summary};
 
 #[derive(clap::Args)]
-#[command(after_help = "The built-in scenes are green and toybox.
+#[command(after_help = "The built-in scenes are dungeon, green and toybox.
 
 Examples:
-  flinders run green -o green.gif
+  flinders run dungeon -o dungeon.gif
   flinders run toybox --rules classic --look psx
   flinders run toybox --print > mine.toml
   flinders run mine.toml --seconds 5 --json")]

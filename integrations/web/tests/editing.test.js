@@ -105,7 +105,7 @@ visit("edits and files are there after a reload and in another tab, until reset 
 
   user.page.once("dialog", (dialog) => dialog.accept());
   await user.page.click("#remove");
-  await user.shows("title", "green");
+  await user.shows("title", "dungeon");
   await user.arrive();
   assert.deepEqual(await user.listed(), []);
 });

@@ -96,6 +96,7 @@ visit(
   "each file gets its own answer, in view, and the round goes on",
   async (user) => {
     const glb = await readFile("../../crates/flinders-assets/tests/data/plate-meshopt.glb");
+    await user.choose("green");
     await user.rewind("green");
     await user.step(5);
     const cases = /** @type {const} */ ([

@@ -12,6 +12,7 @@ function countPieces(glb) {
 }
 
 visit("green has the native hash, through a rewind and a visit to the reconstruction", async (user) => {
+  await user.choose("green");
   await user.rewind("green");
   await user.step(90);
   await user.page.click("#reconstruct");
@@ -34,7 +35,14 @@ visit("green has the native hash, through a rewind and a visit to the reconstruc
   assert.equal((await user.download(() => user.canvas.press("p"))).bytes.toString("latin1", 1, 4), "PNG");
 });
 
-visit("the whole round of each built-in scene has the native hash", async (user) => {
+visit("the page opens on the dungeon, which has the native hash", async (user) => {
+  await user.rewind("dungeon");
+  await user.step(15);
+  await user.shows("title", runNatively("dungeon", "--seconds", "0.25").hash);
+  await user.shoot("dungeon");
+});
+
+visit("the whole rounds of green and the toybox have the native hash", async (user) => {
   for (const name of ["green", "toybox"]) {
     await user.choose(name);
     await user.rewind(name);
@@ -92,6 +100,7 @@ visit("a full world is announced, in play and in a download", async (user) => {
 });
 
 visit("a drag ends with its button, in whatever order two are let go", async (user) => {
+  await user.choose("green");
   await user.rewind("green");
   const [{ mouse }, { x, y }] = [user.page, await user.spot(0.5, 0.2)];
   for (const [first, second] of /** @type {const} */ ([
@@ -120,6 +129,7 @@ visit(
     /** @param {"touchStart" | "touchMove" | "touchEnd"} type @param {{ x: number, y: number }[]} points */
     const touch = (type, ...points) =>
       session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map((point, id) => ({ ...point, id })) });
+    await user.choose("green");
     await user.rewind("green");
     await user.step(120);
     await user.shoot("web-phone");

@@ -1,6 +1,6 @@
 //! Coloured boxes and turned shapes, from which the built-in models are put together.
 
-use flinders::{Material, Mesh, MeshBuilder, Vertex};
+use flinders::{Material, Mesh, MeshBuilder, Texture, Vertex};
 use glam::Vec3;
 
 use super::paint::heading;
@@ -15,7 +15,11 @@ pub(super) struct Kit {
     pub origin: Vec3,
     /// What the colours that it has not yet used are made of.
     pub made_of: Option<&'static str>,
+    /// What they multiply. It tiles over flat faces, once in [`TILE`] metres.
+    pub texture: Option<Texture>,
 }
+
+const TILE: f32 = 2.0;
 
 /// Set in a colour that shines by its own light.
 pub(super) const GLOWING: u32 = 1 << 24;
@@ -32,6 +36,7 @@ impl Kit {
         self.colours.push(colour);
         let [_, red, green, blue] = colour.to_be_bytes();
         let material = Material::default().colour([red, green, blue, 255]).unlit(colour & GLOWING != 0);
+        let material = self.texture.iter().fold(material, |it, texture| it.texture(texture.clone()).pixelated(true));
         self.builder.add_material(self.made_of.into_iter().fold(material, Material::made_of))
     }
 
@@ -42,7 +47,12 @@ impl Kit {
         if corners.first().map(|corner| corner.0) == corners.last().map(|corner| corner.0) {
             corners.pop();
         }
-        let vertex = |&(at, normal): &(Vec3, Vec3)| Vertex::at((at + self.origin).to_array()).normal(normal.to_array());
+        let facing = (corners[1].0 - corners[0].0).cross(corners[2].0 - corners[0].0).abs().max_position();
+        let scale = if self.texture.is_some() { 1.0 / TILE } else { 0.0 };
+        let vertex = |&(at, normal): &(Vec3, Vec3)| {
+            let Vec3 { x, y, z } = (at + self.origin) * scale;
+            Vertex::at((at + self.origin).to_array()).normal(normal.to_array()).uv([[z, -y], [x, z], [x, -y]][facing])
+        };
         let indices = Vec::from_iter(corners.iter().map(vertex).map(|vertex| self.builder.add_vertex(vertex)));
         let material = self.material(colour);
         self.builder.add_face(&indices, material);

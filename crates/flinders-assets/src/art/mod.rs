@@ -2,6 +2,7 @@
 //! `libm`, so they have the same bits on every machine.
 
 mod bits;
+mod dungeon;
 mod fire;
 mod kit;
 mod marks;

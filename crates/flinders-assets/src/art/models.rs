@@ -2,12 +2,13 @@
 
 use glam::Vec3;
 
+use super::dungeon;
 use super::kit::{GLOWING, Kit};
 use super::paint::{chance, heading};
 
 type Assemble = fn(&mut Kit);
 
-pub(super) const MODELS: [(&str, Assemble); 17] = [
+pub(super) const MODELS: [(&str, Assemble); 20] = [
     ("robot", robot),
     ("monster", monster),
     ("duck", duck),
@@ -22,6 +23,9 @@ pub(super) const MODELS: [(&str, Assemble); 17] = [
     ("sword", sword),
     ("torch", torch),
     ("rocket", rocket),
+    ("pot", dungeon::pot),
+    ("statue", dungeon::statue),
+    ("vault", dungeon::vault),
     ("rock", |kit| kit.lump([0.0, 0.12, 0.0], [0.26, 0.16, 0.19], 0x9a9aa4)),
     ("brick", |kit| kit.tapered([0.0, 0.04, 0.0], [0.22, 0.08, 0.11], [0.8, 1.0], 0xbf5c3c)),
     ("plank", |kit| kit.tapered([0.0, 0.02, 0.0], [0.6, 0.04, 0.12], [0.85, 1.0], 0xc09058)),

@@ -21,8 +21,11 @@ use super::tables::scene::{
 use super::tables::{Either, set_fields};
 use crate::{Error, Source, art};
 
-const BUILT_IN: [(&str, &str); 2] =
-    [("green", include_str!("../../scenes/green.toml")), ("toybox", include_str!("../../scenes/toybox.toml"))];
+const BUILT_IN: [(&str, &str); 3] = [
+    ("dungeon", include_str!("../../scenes/dungeon.toml")),
+    ("green", include_str!("../../scenes/green.toml")),
+    ("toybox", include_str!("../../scenes/toybox.toml")),
+];
 
 static SCHEMA: LazyLock<serde_json::Value> = LazyLock::new(schema::<SceneFileTable>);
 

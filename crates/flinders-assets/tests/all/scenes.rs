@@ -193,6 +193,26 @@ fn the_toybox_plays_every_combination_under_both_rules() {
 }
 
 #[test]
+fn the_dungeon_breaks_five_substances_and_its_wall_is_holed_before_it_falls() {
+    let (mut round, mut cues) =
+        (Round::new(Game::new(&SceneFile::load("dungeon").unwrap().scene).unwrap()), Vec::new());
+    let mut wall_at = |seconds| {
+        while round.seconds() < seconds {
+            round.step(None).unwrap();
+            cues.extend(round.game().world().events().filter_map(cue).map(|(cue, _)| cue));
+        }
+        let world = round.game().world();
+        let wall = world.objects().find(|object| object.transform.translation[0] == 0.0);
+        wall.and_then(|wall| world.remains(wall.id)).map_or(0.0, |remains| remains.share())
+    };
+    let shares = [4.9, 7.5, 10.0].map(&mut wall_at);
+    assert!(shares[0] == 1.0 && (0.6..0.97).contains(&shares[1]) && shares[2] < 0.4, "{shares:?}");
+    for substance in ["wood", "pottery", "glass", "stone", "brick"] {
+        assert!(cues.contains(&format!("{substance}-break")), "{substance}");
+    }
+}
+
+#[test]
 fn the_pie_leaves_a_stain_on_the_wall() {
     let mut round = Round::new(Game::new(&SceneFile::load("toybox").unwrap().scene).unwrap());
     while round.seconds() < 13.0 {
