@@ -102,7 +102,10 @@ pub(crate) fn settle(world: &mut World, holed: &mut QueryState<Entity, With<Hole
     let has_hole =
         |entity| now.iter().any(|(_, own, it)| *own == entity && it.as_ref().is_some_and(|it| !it.is_whole()));
     for entity in Vec::from_iter(holed.iter(world).filter(|&entity| !has_hole(entity))) {
-        world.entity_mut(entity).remove::<Holed>();
+        // A rollback may have gone back to when it was broken.
+        if world.entity_mut(entity).remove::<Holed>().contains::<Broken>() {
+            world.entity_mut(entity).insert(Visibility::Hidden);
+        }
     }
     for (object, entity, remains) in now {
         let Ok(mut node) = world.get_entity_mut(entity) else { continue };

@@ -5,6 +5,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, Os};
 use godot::prelude::*;
 
+use crate::breakable::FlindersBreakable;
 use crate::effects::source_of;
 use crate::painter::Painter;
 use crate::simulation::{Owner, Shared, Simulation};
@@ -298,13 +299,19 @@ impl FlindersWorld {
         options.finish().map(|()| def)
     }
 
-    /// Adds one to the top of the scene that a node is in, so that it goes with that scene. There is none to be had
-    /// while the scene is still entering the tree, as the top then takes no children.
+    /// Adds one to the running scene, so that it goes with that; or to the viewport if that scene itself would break, and
+    /// hide it. There is none to be had while the scene is still entering the tree, as it then takes no children.
     pub(crate) fn add_beside(node: &Gd<Node>) -> Option<()> {
-        let viewport = node.get_viewport()?.instance_id();
-        let lineage = std::iter::successors(Some(node.clone()), |node| node.get_parent());
-        let mut top =
-            lineage.take_while(|node| node.instance_id() != viewport).last().filter(|top| top.is_node_ready())?;
+        let viewport = node.get_viewport()?.upcast::<Node>();
+        let mut lineage = std::iter::successors(Some(node.clone()), |node| node.get_parent());
+        let is_top = |node: &Gd<Node>| node.get_parent().as_ref() == Some(&viewport);
+        let scene = node.get_tree().get_current_scene().filter(is_top).or_else(|| lineage.find(is_top))?;
+        let scene = Some(scene).filter(|scene| scene.is_node_ready())?;
+        let is_its = |part: Gd<Node>| {
+            part.try_cast::<FlindersBreakable>().is_ok_and(|it| it.bind().root().instance_id() == scene.instance_id())
+        };
+        let breaks = scene.get_children().iter_shared().chain([scene.clone()]).any(is_its);
+        let mut top = if breaks { viewport } else { scene };
         let mut world = Self::new_alloc();
         world.set_name("FlindersWorld");
         top.add_child_ex(&world).internal(InternalMode::BACK).done();

@@ -149,6 +149,17 @@ func test_a_script_may_have_its_own_callbacks() -> void:
 	check(world.get_hash() != before)
 
 
+func test_a_crate_that_is_the_whole_scene_does_not_hide_its_pieces() -> void:
+	var crate: FlindersBreakable = FlindersBreakable.new()
+	crate.options = STILL
+	crate.add_child(box(Vector3.ONE, plain(Color.RED)))
+	get_tree().root.add_child(crate)
+	crate.shatter()
+	await check_seen(Color.RED, Rect2(-0.5, -0.5, 1, 1))
+	crate.free()
+	FlindersWorld.of(self).free()
+
+
 func test_what_is_wrong_stays_whole() -> void:
 	for settings: Dictionary in [{"made_of": "cheese"}, {"options": {"peices": 3}}]:
 		settings["name"] = "Refused"
