@@ -40,6 +40,12 @@ workspace_target() {
   cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/'
 }
 
+# For installing, as two checks may run at once.
+one_at_a_time() {
+  mkdir -p "$TOOLS"
+  flock --close "$TOOLS" "$@"
+}
+
 # Installs those of the named Debian packages that are missing.
 require_packages() {
   local package missing=() root=()
@@ -52,8 +58,8 @@ require_packages() {
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   [ "$(id -u)" = 0 ] || root=(sudo)
-  "${root[@]}" apt-get -o DPkg::Lock::Timeout=600 update -qq
-  "${root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  one_at_a_time "${root[@]}" apt-get -o DPkg::Lock::Timeout=600 update -qq
+  one_at_a_time "${root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get -o DPkg::Lock::Timeout=600 install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
@@ -65,7 +71,8 @@ use_cross_toolchain() {
   if [ -d "$sysroot/lib/rustlib/wasm32-unknown-unknown" ] && [ -d "$sysroot/lib/rustlib/aarch64-unknown-linux-gnu" ]; then
     return
   fi
-  [ -x "$prefix/bin/rustc" ] || micromamba create -q -y -p "$prefix" -c conda-forge rust=1.94.0 \
+  one_at_a_time true
+  [ -x "$prefix/bin/rustc" ] || one_at_a_time micromamba create -q -y -p "$prefix" -c conda-forge rust=1.94.0 \
     rust-std-wasm32-unknown-unknown=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0
   export RUSTC="$prefix/bin/rustc" RUSTDOC="$prefix/bin/rustdoc"
 }
