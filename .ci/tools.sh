@@ -6,7 +6,7 @@ export SHARED="${SHARED:-$PWD/../shared}"
 # Tools that the checks install and keep.
 export TOOLS="${XDG_CACHE_HOME:-$HOME/.cache}/flinders-ci"
 # Builds outside the workspace. Each checkout has its own: cargo goes by files' times, and would take another's as fresh.
-BUILDS="$TOOLS/builds/$(pwd -P | cksum | cut -d' ' -f1)"
+BUILDS="${FLINDERS_BUILDS:-$TOOLS/builds/$(pwd -P | cksum | cut -d' ' -f1)}"
 export BUILDS
 # The status of a check that could not run at all, as Automake's and Meson's tests have it.
 NOT_RUN=77
