@@ -6,6 +6,7 @@ mod debris;
 mod effects;
 mod embree;
 mod flight;
+mod level;
 mod morph;
 mod oracle;
 mod point_debris;
@@ -28,6 +29,7 @@ const GROUPS: &[Group] = &[
     ("draw", bodies::against_matrices),
     ("grit", debris::against_casts),
     ("cut", cut::run),
+    ("level", level::run),
     ("wall", structure::run),
     ("flight", flight::run),
     ("effects", effects::run),

@@ -68,27 +68,31 @@ pub fn props() -> Result<[Mesh; 3], Error> {
     Ok([barrel.build()?, urn.build()?, slatted.build()?])
 }
 
-/// Half the side of the [`yard`].
-pub const YARD_REACH: f32 = 40.0;
+/// Half the side of a [`yard`].
+pub fn yard_reach(area: u8) -> f32 {
+    (8.0 * f32::from(area).sqrt()).round() * 5.0
+}
 
-/// Gently uneven ground with walls and flights of stairs, in a wall: about 30,000 triangles.
-pub fn yard() -> Result<Mesh, Error> {
-    let (mut soup, cells) = (Soup::default(), 104);
+/// Gently uneven ground with walls and flights of stairs, in a wall: about 30,000 triangles for each unit of area.
+pub fn yard(area: u8) -> Result<Mesh, Error> {
+    let (mut soup, reach) = (Soup::default(), yard_reach(area));
+    let plots = reach as u32 / 5;
+    let cells = 13 * plots;
     soup.sheet(cells, cells, |row, column| {
-        let [z, x] = [row, column].map(|line| YARD_REACH * (2.0 * line as f32 / cells as f32 - 1.0));
+        let [z, x] = [row, column].map(|line| reach * (2.0 * line as f32 / cells as f32 - 1.0));
         [x, 0.12 * (0.5 * x).sin() * (0.6 * z).cos() + 0.03 * (1.7 * x + 1.3 * z).sin(), z]
     });
-    for plot in 0..64u8 {
-        let [x, z] = [plot % 8, plot / 8].map(|line| f32::from(line) * 10.0 - YARD_REACH);
+    for plot in 0..plots * plots {
+        let [x, z] = [plot % plots, plot / plots].map(|line| line as f32 * 10.0 - reach);
         soup.block([x, -0.5, z], [6.0, 3.0, 0.3]);
         soup.block([x, -0.5, z], [0.3, 3.0, 6.0]);
         for stair in (0..9u8).map(f32::from) {
             soup.block([x + 0.3 + 0.28 * stair, -0.5, z + 0.3], [0.28, 2.2 - 0.18 * stair, 2.5]);
         }
     }
-    for side in [-YARD_REACH - 0.3, YARD_REACH] {
-        soup.block([-YARD_REACH, -0.5, side], [2.0 * YARD_REACH, 5.0, 0.3]);
-        soup.block([side, -0.5, -YARD_REACH], [0.3, 5.0, 2.0 * YARD_REACH]);
+    for side in [-reach - 0.3, reach] {
+        soup.block([-reach, -0.5, side], [2.0 * reach, 5.0, 0.3]);
+        soup.block([side, -0.5, -reach], [0.3, 5.0, 2.0 * reach]);
     }
     soup.build()
 }

@@ -23,7 +23,7 @@ fn each_frame(mut work: impl FnMut()) -> Result<f64> {
 }
 
 pub fn against_matrices(report: &mut Report) -> Result<()> {
-    let scene = Scene::props(200)?;
+    let scene = Scene::props(1)?;
     let (mut world, mut instancer, mut batcher) = (scene.world()?, Instancer::default(), Batcher::default());
     for step in 0..scene.steps {
         scene.break_due(&mut world, step)?;

@@ -134,7 +134,7 @@ impl Trial {
 }
 
 pub fn props(report: &mut Report) -> Result<()> {
-    let [all, worst] = Trial::new(Scene::props(200)?)?.against::<Box3d>(report, "Props", 3)?;
+    let [all, worst] = Trial::new(Scene::props(1)?)?.against::<Box3d>(report, "Props", 3)?;
     report.row("props_vs_box3d", "ms in all", all, 4.0);
     report.row("worst_step_vs_box3d", "ms", worst, 3.0);
     Ok(())
@@ -148,7 +148,7 @@ pub fn heap(report: &mut Report) -> Result<()> {
 
 pub fn against_rapier(report: &mut Report) -> Result<()> {
     const BATCH: u32 = 20;
-    let trial = Trial::new(Scene::props(200)?)?;
+    let trial = Trial::new(Scene::props(1)?)?;
     let [all, _] = trial.against::<Rapier>(report, "Props", 2)?;
     report.row("props_vs_rapier", "ms in all", all, 8.0);
 
@@ -171,7 +171,7 @@ pub fn against_rapier(report: &mut Report) -> Result<()> {
 /// Ours alone: the cost of a piece, ten times the props, and a world that is asleep.
 pub fn alone(report: &mut Report) -> Result<()> {
     for (name, scene, turns) in
-        [("Heap", Scene::heap()?, 3), ("2,000 props", Scene::props(2000)?, 1), ("200 props", Scene::props(200)?, 3)]
+        [("Heap", Scene::heap()?, 3), ("2,000 props", Scene::props(10)?, 1), ("200 props", Scene::props(1)?, 3)]
     {
         let (trial, mut awake, mut last) = (Trial::new(scene)?, 0, None);
         let mut times = Times::new(trial.scene.steps);

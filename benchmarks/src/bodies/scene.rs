@@ -43,11 +43,11 @@ impl Scene {
         self.breaks.push(Break { step, prop, def: def.transform(Transform::at(position)) });
     }
 
-    /// Props that stand about a yard, and break one after another over ten seconds.
-    pub fn props(count: u32) -> Result<Self> {
-        let mut scene = Self::new(scenes::yard()?, 900)?;
+    /// Props that stand about a yard, and break one after another over ten seconds: 200 for each unit of area.
+    pub fn props(area: u8) -> Result<Self> {
+        let (mut scene, count) = (Self::new(scenes::yard(area)?, 900)?, 200 * u32::from(area));
         for index in 0..count {
-            let [x, z] = scenes::spread(index).map(|along| along * (scenes::YARD_REACH - 2.0));
+            let [x, z] = scenes::spread(index).map(|along| along * (scenes::yard_reach(area) - 2.0));
             let under = |at: u8| [x - 0.5 + f32::from(at % 9) / 8.0, 10.0, z - 0.5 + f32::from(at / 9) / 8.0];
             let y =
                 (0..81).filter_map(|at| scene.level.ground_under(under(at))).reduce(f32::max).context("no ground")?;

@@ -15,10 +15,12 @@ mod solver;
 mod sweep;
 mod tree;
 mod vector;
+mod wide;
 
 pub use contact::{Point, Rod, Rounded, Sides, Surfaces, Travel, Triangle, are_within, overlap_along, touch_bodies};
 pub use shape::{Placed, Shape, Shapes};
 pub use solver::{Contact, FIXED, Mass, Solver, Velocity, rebound};
 pub use sweep::Sweep;
-pub use tree::{Aabb, Tree};
+pub use tree::{Aabb, Leaf, Tree};
 pub use vector::{Mat3, Quat, Symmetric, Vec3};
+pub use wide::each_bit;

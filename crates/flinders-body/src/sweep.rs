@@ -5,8 +5,7 @@ use alloc::vec::Vec;
 use fearless_simd::{Level, dispatch, i32x8, prelude::*};
 
 use crate::Aabb;
-
-const WIDTH: usize = 8;
+use crate::wide::{WIDTH, each_bit};
 
 /// Boxes in order of their least corner on the first of three axes, and then some that meet nothing.
 #[derive(Clone, Default)]
@@ -104,11 +103,8 @@ impl Sorted {
                         & load(&other.least[axis]).simd_le(self.greatest[axis][place])
                         & load(&other.greatest[axis]).simd_ge(self.least[axis][place]);
                 }
-                let mut bits = meets.to_bitmask();
-                while bits != 0 {
-                    let found = other.keys.get(start + bits.trailing_zeros() as usize);
-                    pairs.extend(found.map(|&found| [key as u32, found as u32]));
-                    bits &= bits - 1;
+                for lane in each_bit(meets.to_bitmask()) {
+                    pairs.extend(other.keys.get(start + lane).map(|&found| [key as u32, found as u32]));
                 }
                 start += WIDTH;
             }

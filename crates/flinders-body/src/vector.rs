@@ -23,6 +23,12 @@ impl<T: Copy> Vec3<T> {
         Self { x, y, z }
     }
 
+    /// Changes each component.
+    #[inline(always)]
+    pub fn map(self, change: impl Fn(T) -> T) -> Self {
+        Self::new(change(self.x), change(self.y), change(self.z))
+    }
+
     /// The components in order.
     #[inline(always)]
     pub const fn to_array(self) -> [T; 3] {
@@ -98,6 +104,17 @@ impl Vec3 {
         let across = if self.x.abs() > 0.6 { Self::new(self.y, -self.x, 0.0) } else { Self::new(0.0, self.z, -self.y) };
         across.try_normalize().unwrap_or(Self::Y)
     }
+}
+
+/// These two are one instruction each, where `f32::min` and `f32::max` also look for a NaN.
+#[inline(always)]
+pub(crate) fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+#[inline(always)]
+pub(crate) fn greater(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// Halves go away from zero, so that mirrored inputs give mirrored results.

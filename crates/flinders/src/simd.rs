@@ -23,6 +23,9 @@ impl Default for Simd {
     }
 }
 
+/// For vector code that is seldom run, or has no world at hand.
+pub(crate) const BASELINE: Level = Level::baseline();
+
 impl Simd {
     /// Plain scalar code.
     pub const OFF: Self = Self(None);
@@ -30,7 +33,7 @@ impl Simd {
     /// For code that has no scalar form.
     #[inline(always)]
     pub(crate) fn or_baseline(self) -> Level {
-        self.0.unwrap_or(Level::baseline())
+        self.0.unwrap_or(BASELINE)
     }
 
     /// Every choice that this processor can run, [`Simd::OFF`] first, for holding them equal.

@@ -2,11 +2,14 @@
 
 use alloc::vec::Vec;
 
-use super::clip::Patch;
+use fearless_simd::{Level, dispatch, prelude::*};
+
+use super::clip::Window;
 use super::distance::{Approach, Pair};
 use super::reduce::reduce;
 use super::{Point, Travel};
 use crate::shape::Hull;
+use crate::wide::each_bit;
 use crate::{Placed, Vec3};
 
 /// A face that is more aslant than this cosine touches only at an edge or a corner.
@@ -14,9 +17,16 @@ pub(super) const SQUARE_ON: f32 = 0.8;
 
 /// Adds the points where a body touches another, whose centre is at `origin`. `travel` is the first one's as the
 /// other sees it, with both their turns in its margin.
-pub fn touch_bodies(body: &Placed<'_>, other: &Placed<'_>, origin: Vec3, travel: &Travel, points: &mut Vec<Point>) {
+pub fn touch_bodies(
+    level: Level,
+    body: &Placed<'_>,
+    other: &Placed<'_>,
+    origin: Vec3,
+    travel: &Travel,
+    points: &mut Vec<Point>,
+) {
     let start = points.len();
-    each_approach(body, other, origin, travel, |pair, approach| add_patch(pair, approach, travel, points));
+    approach(level, body, other, origin, travel, Some(points));
     if body.centres().count() + other.centres().count() > 2 {
         untangle(points, start, origin, body.skin + other.skin);
     }
@@ -40,9 +50,7 @@ fn untangle(points: &mut Vec<Point>, start: usize, origin: Vec3, skins: f32) {
 
 /// Whether a body comes within its margin of another.
 pub fn are_within(body: &Placed<'_>, other: &Placed<'_>, origin: Vec3, travel: &Travel) -> bool {
-    let mut is_near = false;
-    each_approach(body, other, origin, travel, |_, _| is_near = true);
-    is_near
+    approach(Level::baseline(), body, other, origin, travel, None)
 }
 
 /// How far a body must move along a unit vector for its skin to be clear of another's.
@@ -50,31 +58,43 @@ pub fn overlap_along(body: &Placed<'_>, other: &Placed<'_>, origin: Vec3, normal
     body.reach(-normal) + other.reach(normal) + origin.dot(normal) + body.skin + other.skin
 }
 
-#[inline(always)]
-fn each_approach(
+/// Adds the points of each two hulls that meet. With nowhere to add them, gives whether any do.
+fn approach(
+    level: Level,
     body: &Placed<'_>,
     other: &Placed<'_>,
     origin: Vec3,
     travel: &Travel,
-    mut found: impl FnMut(&Pair<'_, Hull<'_>>, Approach),
-) {
+    mut points: Option<&mut Vec<Point>>,
+) -> bool {
     let (skins, skin) = (body.skin + other.skin, body.skin.min(other.skin));
     let reach = skins + travel.margin + travel.way.length();
-    for hull in body.hulls() {
-        for other in other.hulls() {
-            let (between, reach) = (hull.centre() - other.centre() - origin, reach + hull.radius() + other.radius());
-            let pair = Pair { hull: &hull, other: &other, origin, skins, skin };
-            if between.square() < reach * reach
-                && let Some(approach) = pair.approach(between, travel.way, travel.margin)
-            {
-                found(&pair, approach);
+    dispatch!(level, simd => {
+        for hull in body.hulls() {
+            let (centre, reach) = (hull.centre() - origin, reach + hull.radius());
+            for other in other.hulls() {
+                let (between, reach) = (centre - other.centre(), reach + other.radius());
+                let pair = Pair { hull: &hull, other: &other, origin, skins, skin };
+                if between.square() < reach * reach
+                    && let Some(approach) = pair.approach(simd, between, travel.way, travel.margin)
+                {
+                    let Some(points) = &mut points else { return true };
+                    add_patch(simd, &pair, approach, travel, points);
+                }
             }
         }
-    }
+        false
+    })
 }
 
 #[inline(always)]
-fn add_patch(pair: &Pair<'_, Hull<'_>>, approach: Approach, travel: &Travel, points: &mut Vec<Point>) {
+fn add_patch<S: Simd>(
+    simd: S,
+    pair: &Pair<'_, Hull<'_>>,
+    approach: Approach,
+    travel: &Travel,
+    points: &mut Vec<Point>,
+) {
     let Approach { normal, gap: least_gap, on_other, shift } = approach;
     let (gone, closing) = (shift.dot(normal), -travel.way.dot(normal));
     let mut has_nearest = false;
@@ -85,8 +105,8 @@ fn add_patch(pair: &Pair<'_, Hull<'_>>, approach: Approach, travel: &Travel, poi
     // One point is enough for bodies that are near, but not yet leaning on each other.
     let is_touching = least_gap - gone - closing < pair.skins;
     if is_touching
-        && let Some(own) = pair.hull.face_toward(-normal)
-        && let Some(others) = pair.other.face_toward(normal)
+        && let Some(own) = pair.hull.face_toward(simd, -normal)
+        && let Some(others) = pair.other.face_toward(simd, normal)
     {
         let (own_cosine, others_cosine) = (-own.normal.dot(normal), others.normal.dot(normal));
         let apart = pair.origin - shift;
@@ -95,13 +115,16 @@ fn add_patch(pair: &Pair<'_, Hull<'_>>, approach: Approach, travel: &Travel, poi
         let (face, outwards, clipped, moved) =
             if is_own { (&own, -normal, &others, apart) } else { (&others, normal, &own, -apart) };
         if own_cosine.max(others_cosine) > SQUARE_ON {
-            for &corner in Patch::over(face, outwards, &clipped.corners[..clipped.count], moved).corners() {
-                let height = face.height_along(outwards, corner);
+            let highest = travel.margin + gone + closing.max(0.0) + pair.skins;
+            let (patch, mut wanted) = (Window::new(simd, face, outwards).patch(simd, clipped, moved), 0);
+            for (index, corners) in patch.iter().enumerate() {
+                wanted |= (corners.lanes & corners.heights.load(simd).simd_lt(highest).to_bitmask()) << (8 * index);
+            }
+            for (corners, lane) in each_bit(wanted).map(|bit| (&patch[bit / 8], bit % 8)) {
+                let (corner, height) = (corners.points.get(lane), corners.heights.0[lane]);
                 let gap = (height - pair.skins).max(least_gap);
-                if gap - gone - closing.max(0.0) < travel.margin {
-                    has_nearest |= gap < least_gap + pair.skins / 8.0;
-                    add(if is_own { corner + shift } else { corner + pair.origin - normal * height }, gap);
-                }
+                has_nearest |= gap < least_gap + pair.skins / 8.0;
+                add(if is_own { corner + shift } else { corner + pair.origin - normal * height }, gap);
             }
         }
     }
@@ -119,7 +142,14 @@ mod tests {
     fn touching(rotation: &Mat3, origin: Vec3, way: Vec3) -> (Vec<Point>, f32) {
         let (shapes, mut points) = (cuboid([0.5; 3]), Vec::new());
         let (upper, lower) = (placed(&shapes, rotation), placed(&shapes, &Mat3::IDENTITY));
-        touch_bodies(&upper, &lower, origin, &Travel { way, margin: 0.01, ..Travel::default() }, &mut points);
+        touch_bodies(
+            Level::baseline(),
+            &upper,
+            &lower,
+            origin,
+            &Travel { way, margin: 0.01, ..Travel::default() },
+            &mut points,
+        );
         (points, upper.skin + lower.skin)
     }
 

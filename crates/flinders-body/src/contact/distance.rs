@@ -1,5 +1,8 @@
 //! The distance between two convex shapes, by Gilbert, Johnson and Keerthi's method; and how deep they overlap.
 
+use fearless_simd::{Level, Simd, dispatch};
+
+use super::simplex::{Simplex, Vertex};
 use crate::Vec3;
 use crate::shape::Hull;
 
@@ -9,15 +12,15 @@ const PRECISION: f32 = 0.03;
 
 pub(super) trait Convex {
     /// Its farthest point in a direction.
-    fn support(&self, direction: Vec3) -> Vec3;
+    fn support<S: Simd>(&self, simd: S, direction: Vec3) -> Vec3;
     /// The unit normals of its faces.
     fn normals(&self) -> impl Iterator<Item = Vec3>;
 }
 
 impl Convex for Hull<'_> {
     #[inline(always)]
-    fn support(&self, direction: Vec3) -> Vec3 {
-        Hull::support(self, direction)
+    fn support<S: Simd>(&self, simd: S, direction: Vec3) -> Vec3 {
+        Hull::support(self, simd, direction)
     }
 
     fn normals(&self) -> impl Iterator<Item = Vec3> {
@@ -28,7 +31,7 @@ impl Convex for Hull<'_> {
 /// A segment.
 impl Convex for [Vec3; 2] {
     #[inline(always)]
-    fn support(&self, direction: Vec3) -> Vec3 {
+    fn support<S: Simd>(&self, _: S, direction: Vec3) -> Vec3 {
         self[usize::from((self[1] - self[0]).dot(direction) > 0.0)]
     }
 
@@ -66,31 +69,17 @@ enum Distance {
     Overlapping,
 }
 
-/// A point of the shapes' difference, and the other's share in it.
-#[derive(Clone, Copy, Default)]
-struct Vertex {
-    point: Vec3,
-    on_other: Vec3,
-}
-
-/// The fewest vertices whose hull holds the nearest point so far.
-#[derive(Clone, Copy, Default)]
-struct Simplex {
-    vertices: [Vertex; 3],
-    count: usize,
-    nearest: Vertex,
-}
-
 impl<B: Convex> Pair<'_, B> {
     /// Follows the hull along `way` until it is within `slack` of the other, if it ever is. `guess` is roughly
     /// from the other to the hull. The normal is the one at the meeting, so a near miss is no hit.
     #[inline(always)]
-    pub(super) fn approach(&self, guess: Vec3, way: Vec3, slack: f32) -> Option<Approach> {
+    pub(super) fn approach<S: Simd>(&self, simd: S, guess: Vec3, way: Vec3, slack: f32) -> Option<Approach> {
         let (mut guess, mut time, mut found) = (guess, 0.0, None);
         for _ in 0..4 {
-            let approach = match self.distance(way * time, guess, way * (1.0 - time), self.skins + slack) {
+            let approach = match self.distance(simd, way * time, guess, way * (1.0 - time), self.skins + slack) {
                 Distance::Far => return None,
-                Distance::Overlapping => return found.or_else(|| Some(self.penetration(guess))),
+                Distance::Overlapping if found.is_some() => return found,
+                Distance::Overlapping => return Some(self.penetration(simd, guess)),
                 Distance::Apart(approach) => approach,
             };
             if approach.gap <= slack {
@@ -107,144 +96,96 @@ impl<B: Convex> Pair<'_, B> {
     }
 
     #[inline(always)]
-    fn vertex(&self, shift: Vec3, direction: Vec3) -> Vertex {
-        let on_other = self.other.support(direction) + self.origin;
-        Vertex { point: self.hull.support(-direction) + shift - on_other, on_other }
+    fn vertex<S: Simd>(&self, simd: S, shift: Vec3, direction: Vec3) -> Vertex {
+        let on_other = self.other.support(simd, direction) + self.origin;
+        Vertex { point: self.hull.support(simd, -direction) + shift - on_other, on_other }
     }
 
     /// It is far once some direction shows that it cannot come within `reach`, even by moving along `way`.
-    #[inline(never)]
-    fn distance(&self, shift: Vec3, guess: Vec3, way: Vec3, reach: f32) -> Distance {
+    #[inline(always)]
+    fn distance<S: Simd>(&self, simd: S, shift: Vec3, guess: Vec3, way: Vec3, reach: f32) -> Distance {
         let precision = self.skin * PRECISION;
-        let (mut normal, mut length) = (guess.try_normalize().unwrap_or(Vec3::Y), f32::MAX);
-        let mut simplex = Simplex::default();
+        // No direction is made of unit length, so that no search waits for a square root.
+        let mut direction = if guess.square() > 1e-14 { guess } else { Vec3::Y };
+        let (mut length, mut square, mut simplex) = (direction.length(), f32::MAX, None::<Simplex>);
         for _ in 0..MOST_ROUNDS {
-            let vertex = self.vertex(shift, normal);
-            let least = vertex.point.dot(normal);
-            if least + way.dot(normal).min(0.0) > reach {
+            let vertex = self.vertex(simd, shift, direction);
+            let (least, closing) = (vertex.point.dot(direction), way.dot(direction));
+            if least + if closing < 0.0 { closing } else { 0.0 } > reach * length {
                 return Distance::Far;
             }
-            if length - least <= precision {
+            if square - least <= precision * length {
                 break;
             }
-            let Some(next) = simplex.with(vertex) else { return Distance::Overlapping };
-            let next_length = next.nearest.point.length();
-            if next_length < precision {
+            let (next, is_inside) = match &simplex {
+                Some(simplex) => simplex.with(simd, vertex),
+                None => (Simplex::point(vertex), false),
+            };
+            let next_square = next.nearest.point.square();
+            if (is_inside & (least <= 0.0)) | (next_square < precision * precision) {
                 return Distance::Overlapping;
             }
-            if next_length >= length {
+            if next_square >= square {
                 break;
             }
-            (simplex, length, normal) = (next, next_length, next.nearest.point * (1.0 / next_length));
+            (direction, square, length, simplex) =
+                (next.nearest.point, next_square, libm::sqrtf(next_square), Some(next));
         }
-        Distance::Apart(Approach { normal, gap: length - self.skins, on_other: simplex.nearest.on_other, shift })
+        let Some(Simplex { nearest: Vertex { on_other, .. }, .. }) = simplex else { return Distance::Far };
+        Distance::Apart(Approach { normal: direction * (1.0 / length), gap: length - self.skins, on_other, shift })
+    }
+
+    #[inline(always)]
+    fn along<S: Simd>(&self, simd: S, normal: Vec3) -> Approach {
+        let Vertex { point, on_other } = self.vertex(simd, Vec3::ZERO, normal);
+        Approach { normal, gap: point.dot(normal) - self.skins, on_other, shift: Vec3::ZERO }
     }
 
     /// The best of the faces' normals, bettered by drawing the shapes apart along it and measuring again.
     #[cold]
-    fn penetration(&self, guess: Vec3) -> Approach {
-        let along = |normal: Vec3| {
-            let Vertex { point, on_other } = self.vertex(Vec3::ZERO, normal);
-            Approach { normal, gap: point.dot(normal) - self.skins, on_other, shift: Vec3::ZERO }
-        };
-        let mut best = along(guess.try_normalize().unwrap_or(Vec3::Y));
-        // A face that looks away from the other shape is hardly ever the way out.
-        let normals = self.hull.normals().map(|normal| -normal).chain(self.other.normals());
-        let likely = best.normal;
-        for normal in normals.filter(|normal| normal.dot(likely) > -0.2) {
-            best = Some(along(normal)).filter(|next| next.gap > best.gap).unwrap_or(best);
-        }
-        for _ in 0..3 {
-            let apart = best.normal * -best.gap;
-            let Distance::Apart(next) = self.distance(apart, best.normal, Vec3::ZERO, f32::MAX) else { break };
-            let gap = next.gap - apart.dot(next.normal);
-            let is_settled = gap < best.gap + self.skin;
-            best = Approach { gap, shift: Vec3::ZERO, ..next };
-            if is_settled {
-                break;
-            }
-        }
-        best
+    fn penetration<S: Simd>(&self, simd: S, guess: Vec3) -> Approach {
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let mut best = self.along(simd, guess.try_normalize().unwrap_or(Vec3::Y));
+                // A face that looks away from the other shape is hardly ever the way out.
+                let normals = self.hull.normals().map(|normal| -normal).chain(self.other.normals());
+                let likely = best.normal;
+                for normal in normals.filter(|normal| normal.dot(likely) > -0.2) {
+                    best = Some(self.along(simd, normal)).filter(|next| next.gap > best.gap).unwrap_or(best);
+                }
+                for _ in 0..3 {
+                    let apart = best.normal * -best.gap;
+                    let Distance::Apart(next) = self.distance(simd, apart, best.normal, Vec3::ZERO, 1e9) else { break };
+                    let gap = next.gap - apart.dot(next.normal);
+                    let is_settled = gap < best.gap + self.skin;
+                    best = Approach { gap, shift: Vec3::ZERO, ..next };
+                    if is_settled {
+                        break;
+                    }
+                }
+                best
+            },
+        )
     }
 }
 
 /// Whether two shapes are within a distance of each other.
 pub(super) fn come_within(one: impl Fn(Vec3) -> Vec3, other: impl Fn(Vec3) -> Vec3, reach: f32) -> bool {
-    let (mut simplex, mut normal, mut length) = (Simplex::default(), Vec3::Y, f32::MAX);
+    let (mut simplex, mut normal, mut length) = (None::<Simplex>, Vec3::Y, f32::MAX);
     for _ in 0..2 * MOST_ROUNDS {
-        let point = one(-normal) - other(normal);
-        if point.dot(normal) > reach {
+        let vertex = Vertex { point: one(-normal) - other(normal), on_other: Vec3::ZERO };
+        let least = vertex.point.dot(normal);
+        if least > reach {
             return false;
         }
-        let Some(next) = simplex.with(Vertex { point, on_other: Vec3::ZERO }) else { return true };
-        let next_length = next.nearest.point.length();
+        let with = |simplex: Simplex| dispatch!(Level::baseline(), simd => simplex.with(simd, vertex));
+        let (next, is_inside) = simplex.map_or((Simplex::point(vertex), false), with);
+        let next_length = if is_inside && least <= 0.0 { 0.0 } else { next.nearest.point.length() };
         if next_length <= reach.max(1e-6) || next_length >= length {
             return next_length <= reach + 1e-5;
         }
-        (simplex, length, normal) = (next, next_length, next.nearest.point * (1.0 / next_length));
+        (simplex, length, normal) = (Some(next), next_length, next.nearest.point * (1.0 / next_length));
     }
     false
-}
-
-impl Simplex {
-    /// With one more vertex, or `None` if the origin is then inside.
-    #[inline(always)]
-    fn with(&self, new: Vertex) -> Option<Self> {
-        let [a, b, c] = self.vertices;
-        match self.count {
-            0 => Some(Self::point(new)),
-            1 => Some(Self::segment(new, a)),
-            2 => Some(Self::triangle(new, a, b)),
-            _ => {
-                let mut best = None::<Self>;
-                let volume = (a.point - new.point).cross(b.point - new.point).dot(c.point - new.point);
-                for (one, other) in [(a, b), (b, c), (c, a)] {
-                    let side = one.point.cross(other.point).dot(new.point);
-                    if (side > 0.0) == (volume > 0.0) {
-                        best = Some(Self::triangle(new, one, other).or_nearer(best));
-                    }
-                }
-                best
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn or_nearer(self, other: Option<Self>) -> Self {
-        other.filter(|other| other.nearest.point.square() < self.nearest.point.square()).unwrap_or(self)
-    }
-
-    #[inline(always)]
-    fn point(a: Vertex) -> Self {
-        Self { vertices: [a; 3], count: 1, nearest: a }
-    }
-
-    /// The nearest point is never the old vertex alone, as the new one was found beyond it.
-    #[inline(always)]
-    fn segment(new: Vertex, old: Vertex) -> Self {
-        let along = old.point - new.point;
-        let (part, whole) = (-new.point.dot(along), along.square());
-        if part <= 1e-20 {
-            return Self::point(new);
-        }
-        let share = (part / whole).min(1.0);
-        let nearest =
-            Vertex { point: new.point + along * share, on_other: new.on_other + (old.on_other - new.on_other) * share };
-        Self { vertices: [new, old, old], count: 2, nearest }
-    }
-
-    #[inline(always)]
-    fn triangle(new: Vertex, b: Vertex, c: Vertex) -> Self {
-        let (to_b, to_c) = (b.point - new.point, c.point - new.point);
-        let normal = to_b.cross(to_c);
-        let (whole, for_b, for_c) =
-            (normal.square(), to_c.cross(new.point).dot(normal), new.point.cross(to_b).dot(normal));
-        if (for_b > 0.0) & (for_c > 0.0) & (whole > 1e-30) {
-            let (for_b, for_c) = (for_b / whole, for_c / whole);
-            let on_other = new.on_other + (b.on_other - new.on_other) * for_b + (c.on_other - new.on_other) * for_c;
-            let nearest = Vertex { point: normal * (normal.dot(new.point) / whole), on_other };
-            return Self { vertices: [new, b, c], count: 3, nearest };
-        }
-        Self::segment(new, b).or_nearer(Some(Self::segment(new, c)))
-    }
 }

@@ -2,16 +2,30 @@
 
 use alloc::vec::Vec;
 
+use fearless_simd::{Level, Simd, dispatch};
+
 use super::bodies::SQUARE_ON;
-use super::clip::Patch;
+use super::clip::Window;
 use super::distance::{Approach, Pair};
-use super::surface::Rim;
-use super::{Point, Rod, Travel, Triangle};
+use super::{Point, Travel, Triangle};
 use crate::shape::Hull;
 use crate::{Placed, Vec3};
 
 /// The sine of the angle by which a normal may lean over a face beside its edge.
 const LEAN: f32 = 0.03;
+
+/// A capsule or a ball, measured from a body's centre.
+#[derive(Clone, Copy, Debug)]
+pub struct Rod {
+    /// Of its axis.
+    pub ends: [Vec3; 2],
+    /// About its axis.
+    pub radius: f32,
+    /// How far it moves in this step, where the body is.
+    pub way: Vec3,
+    /// Comes back in points.
+    pub source: u32,
+}
 
 impl Rod {
     /// The nearest point of its axis.
@@ -34,6 +48,19 @@ impl Rod {
     /// `around` is the triangles that an edge may be among.
     pub(super) fn touch(
         &self,
+        level: Level,
+        part: (&Placed<'_>, &Hull<'_>),
+        travel: &Travel,
+        around: Option<&[Triangle]>,
+        points: &mut Vec<Point>,
+    ) {
+        dispatch!(level, simd => self.add_points(simd, part, travel, around, points));
+    }
+
+    #[inline(always)]
+    fn add_points<S: Simd>(
+        &self,
+        simd: S,
         (body, hull): (&Placed<'_>, &Hull<'_>),
         travel: &Travel,
         around: Option<&[Triangle]>,
@@ -45,7 +72,7 @@ impl Rod {
             return;
         };
         let pair = Pair { hull, other: &ends, origin: Vec3::ZERO, skins, skin: body.skin };
-        let Some(approach) = pair.approach(centre - self.nearest_to(centre), way, slack) else { return };
+        let Some(approach) = pair.approach(simd, centre - self.nearest_to(centre), way, slack) else { return };
         let Approach { normal: nearest_way, gap: least_gap, on_other, shift } = approach;
         let allowed = |around| allowed_normal(around, on_other, nearest_way, centre + shift, body.skin / 4.0);
         let Some(normal) = around.map_or(Some(nearest_way), allowed) else { return };
@@ -59,9 +86,11 @@ impl Rod {
         };
         let is_nearest_way = normal == nearest_way;
         let mut needs_nearest = is_nearest_way;
-        if let Some(face) = hull.face_toward(-nearest_way).filter(|face| -face.normal.dot(normal) > SQUARE_ON) {
-            for &corner in Patch::over(&face, -normal, &ends, -shift).corners() {
-                let gap = (face.height_along(-normal, corner) - skins).max(least_gap);
+        if let Some(face) = hull.face_toward(simd, -nearest_way).filter(|face| -face.normal.dot(normal) > SQUARE_ON) {
+            let (from, to) = ((ends[0] - shift).splat(simd), (ends[1] - shift).splat(simd));
+            let (clipped, _) = Window::new(simd, &face, -normal).clip(simd, from, to);
+            for end in clipped.iter().filter(|end| end.lanes != 0) {
+                let (corner, gap) = (end.points.get(0), (end.heights.0[0] - skins).max(least_gap));
                 needs_nearest &= gap > least_gap + body.skin / 8.0;
                 add(corner + shift, gap);
             }
@@ -78,15 +107,15 @@ fn allowed_normal(around: &[Triangle], point: Vec3, normal: Vec3, centre: Vec3, 
     let at_point = || {
         let in_plane =
             around.iter().filter(|triangle| (triangle.height + triangle.normal.dot(point)).abs() < tolerance);
-        in_plane.map(|triangle| (triangle, Rim::of(triangle))).filter(|(_, rim)| rim.holds(point, tolerance))
+        in_plane.filter(|triangle| triangle.holds(point, tolerance))
     };
     let leans = |normal: Vec3| {
-        at_point().any(|(triangle, rim)| {
+        at_point().any(|triangle| {
             let towards = |corner: &Vec3| normal.dot(*corner - point) > LEAN * (*corner - point).length() + tolerance;
             let level = normal - triangle.normal * normal.dot(triangle.normal);
             let sine = level.length();
             triangle.corners.iter().any(towards)
-                || (sine > LEAN && rim.holds(point + level * (16.0 * tolerance / sine), -tolerance))
+                || (sine > LEAN && triangle.holds(point + level * (16.0 * tolerance / sine), -tolerance))
         })
     };
     if !leans(normal) {
@@ -95,6 +124,6 @@ fn allowed_normal(around: &[Triangle], point: Vec3, normal: Vec3, centre: Vec3, 
     let facing = |triangle: &Triangle| {
         if triangle.height + triangle.normal.dot(centre) < 0.0 { -triangle.normal } else { triangle.normal }
     };
-    let faces = at_point().map(|(triangle, _)| facing(triangle)).filter(|&face| !leans(face));
+    let faces = at_point().map(facing).filter(|&face| !leans(face));
     faces.reduce(|best, next| if next.dot(normal) > best.dot(normal) { next } else { best })
 }

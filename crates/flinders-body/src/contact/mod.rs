@@ -7,11 +7,15 @@ mod distance;
 mod edge;
 mod overlap;
 mod reduce;
+mod simplex;
 mod surface;
+mod triangle;
 
 pub use bodies::{are_within, overlap_along, touch_bodies};
+pub use edge::Rod;
 pub use overlap::Rounded;
-pub use surface::{Rod, Sides, Surfaces, Triangle};
+pub use surface::Surfaces;
+pub use triangle::{Sides, Triangle};
 
 use crate::Vec3;
 

@@ -26,6 +26,7 @@ impl Rounded<'_> {
 
     /// Whether it has a point in common with a body whose centre is at `origin`.
     pub fn overlaps_body(&self, body: &Placed<'_>, origin: Vec3) -> bool {
-        body.hulls().any(|hull| come_within(|way| self.support(way), |way| hull.support(way) + origin, self.radius))
+        body.hulls()
+            .any(|hull| come_within(|way| self.support(way), |way| hull.plain_support(way) + origin, self.radius))
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use flinders_math::ConvexHull;
 
 use super::split::{Plane, concavity, split};
-use super::{Block, Face, HullData, LANES, MOST_CORNERS, MOST_VERTICES, ShapeData, Shapes};
+use super::{BLOCK, Block, Face, HullData, MOST_CORNERS, MOST_VERTICES, ShapeData, Shapes};
 use crate::{Symmetric, Vec3};
 
 const MOST_HULLS: usize = 8;
@@ -92,18 +92,9 @@ impl Shapes {
             centre,
             radius: vertices.iter().fold(0.0, |radius, &vertex| (vertex - centre).length().max(radius)),
         });
-        self.blocks.extend(vertices.chunks(LANES).map(|four| {
-            let four: [Vec3; LANES] = core::array::from_fn(|lane| four[lane.min(four.len() - 1)]);
-            Block::new(four.map(|vertex| vertex.x), four.map(|vertex| vertex.y), four.map(|vertex| vertex.z))
-        }));
+        self.blocks.extend(vertices.chunks(BLOCK).map(|vertices| Block::of(vertices.iter().copied())));
+        self.blocks.extend(faces.chunks(BLOCK).map(|faces| Block::of(faces.iter().map(|face| face.plane.normal))));
         self.faces.extend(faces.iter().map(|face| outline(face, vertices)));
-        self.first_faces.pop();
-        for vertex in 0..vertices.len().next_multiple_of(LANES) {
-            self.first_faces.push(self.vertex_faces.len() as u32);
-            let at_vertex = (0..faces.len() as u8).filter(|&face| faces[face as usize].members >> vertex & 1 != 0);
-            self.vertex_faces.extend(at_vertex);
-        }
-        self.first_faces.push(self.vertex_faces.len() as u32);
     }
 }
 
@@ -204,5 +195,8 @@ fn outline(face: &PartFace, vertices: &[Vec3]) -> Face {
         ring.copy_within(least + 1..count, least);
         count -= 1;
     }
-    Face { normal, corner_count: count as u8, corners: core::array::from_fn(|index| ring[index]) }
+    Face {
+        corner_count: count as u8,
+        corners: core::array::from_fn(|index| ring[if index < count { index } else { 0 }]),
+    }
 }

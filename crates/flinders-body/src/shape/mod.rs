@@ -1,36 +1,31 @@
 //! What a body collides as: a few convex hulls of few vertices, inside a thin skin.
 
+mod block;
 mod build;
 mod placed;
 mod split;
 
 use alloc::vec::Vec;
 
+pub(crate) use block::{BLOCK, Block, ROWS};
 pub use placed::Placed;
 pub(crate) use placed::{Hull, Polygon};
 
 use crate::{Symmetric, Vec3};
 
-/// The vertices of a hull are the bits of a `u64`.
+/// The vertices of a face are the bits of a `u64`.
 pub(crate) const MOST_VERTICES: usize = 64;
-pub(crate) const LANES: usize = 4;
 /// A face with more corners is kept as the largest polygon of this many that is easily found.
-const MOST_CORNERS: usize = 8;
-
-/// Four vertices. The last block of a hull is filled with its last vertex.
-pub(crate) type Block = Vec3<[f32; LANES]>;
+const MOST_CORNERS: usize = crate::wide::WIDTH;
 
 /// The shapes of many bodies, side by side.
 #[derive(Clone, Debug, Default)]
 pub struct Shapes {
     shapes: Vec<ShapeData>,
     hulls: Vec<HullData>,
+    /// For each hull, its vertices and then the normals of its faces.
     blocks: Vec<Block>,
     faces: Vec<Face>,
-    /// For each place in the blocks, where its vertex's list starts in `vertex_faces`; then the end.
-    first_faces: Vec<u32>,
-    /// The faces at each vertex, counted from their hull's first.
-    vertex_faces: Vec<u8>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,8 +56,8 @@ struct HullData {
 
 #[derive(Clone, Copy, Debug)]
 struct Face {
-    normal: Vec3,
     corner_count: u8,
+    /// Any that are left over repeat the first.
     corners: [u8; MOST_CORNERS],
 }
 
@@ -145,7 +140,7 @@ pub(crate) mod tests {
         let body = placed(&shapes, &Mat3::IDENTITY);
         assert_eq!(body.hulls().count(), 2);
         for hull in body.hulls() {
-            let reach = |direction: Vec3| hull.support(direction).dot(direction);
+            let reach = |direction: Vec3| hull.plain_support(direction).dot(direction);
             assert!(reach(Vec3::Y).min(reach(Vec3::new(1.0, 0.0, 0.0))) < 1e-3);
         }
     }

@@ -1,6 +1,10 @@
 //! A shape as it is scaled and turned in the world.
 
-use super::{Block, Face, HullData, LANES, MOST_CORNERS, Shape};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+
+use super::block::farthest;
+use super::{BLOCK, Block, HullData, MOST_CORNERS, ROWS, Shape};
+use crate::wide::Lanes;
 use crate::{Mass, Mat3, Symmetric, Vec3};
 
 /// The skin is this share of a body's size, between two limits: ten of the world's units, and what would show.
@@ -34,7 +38,8 @@ pub(crate) struct Hull<'a> {
 
 /// A face in the world's directions.
 pub(crate) struct Polygon {
-    pub corners: [Vec3; MOST_CORNERS],
+    /// Any that are left over repeat the first.
+    pub corners: Vec3<Lanes>,
     pub count: usize,
     /// Of unit length, and outwards.
     pub normal: Vec3,
@@ -58,7 +63,7 @@ impl<'a> Placed<'a> {
         all.hulls[data.first_hull as usize..][..data.hull_count as usize].iter().map(|data| Hull {
             body: self,
             data,
-            blocks: &all.blocks[data.first_block as usize..][..(data.vertex_count as usize).div_ceil(LANES)],
+            blocks: &all.blocks[data.first_block as usize..][..(data.vertex_count as usize).div_ceil(BLOCK)],
         })
     }
 
@@ -70,27 +75,35 @@ impl<'a> Placed<'a> {
 
     /// How far it reaches along a unit vector, without its skin.
     pub fn reach(&self, direction: Vec3) -> f32 {
-        self.hulls().fold(f32::MIN, |reach, hull| hull.support(direction).dot(direction).max(reach))
+        let reach = |hull: Hull<'_>| hull.plain_support(direction).dot(direction);
+        self.hulls().map(reach).fold(f32::MIN, f32::max)
     }
 
     /// The least and greatest corner of the box around it, without its skin.
-    pub fn bounds(&self) -> [Vec3; 2] {
-        let (mut least, mut greatest) = ([[f32::MAX; LANES]; 3], [[f32::MIN; LANES]; 3]);
-        let rows = self.axes.rows();
-        for block in self.hulls().flat_map(|hull| hull.blocks) {
-            for axis in 0..3 {
-                let along = dots(block, rows[axis]);
-                for lane in 0..LANES {
-                    least[axis][lane] = lesser(along[lane], least[axis][lane]);
-                    greatest[axis][lane] = greater(along[lane], greatest[axis][lane]);
+    pub fn bounds(&self, level: Level) -> [Vec3; 2] {
+        dispatch!(level, simd => self.measure(simd))
+    }
+
+    #[inline(always)]
+    fn measure<S: Simd>(&self, simd: S) -> [Vec3; 2] {
+        let (mut least, mut greatest) = ([f32x8::splat(simd, f32::MAX); 3], [f32x8::splat(simd, f32::MIN); 3]);
+        for hull in self.hulls() {
+            for block in hull.blocks {
+                for row in 0..ROWS {
+                    let vertices = self.axes.apply_wide(simd, block.row(simd, row)).to_array();
+                    for axis in 0..3 {
+                        least[axis] = least[axis].min(vertices[axis]);
+                        greatest[axis] = greatest[axis].max(vertices[axis]);
+                    }
                 }
             }
         }
-        let end = |[x, y, z]: [[f32; LANES]; 3], pick: fn(f32, f32) -> f32| {
-            let of = |[a, b, c, d]: [f32; LANES]| pick(pick(a, b), pick(c, d));
-            Vec3::new(of(x), of(y), of(z))
-        };
-        [end(least, lesser), end(greatest, greater)]
+        let ([x, y, z], [right, top, front]) = (least, greatest);
+        // Adding zero leaves one sign of zero, whichever the machine chose.
+        [
+            Vec3::new(x.reduce_min(), y.reduce_min(), z.reduce_min()) + Vec3::ZERO,
+            Vec3::new(right.reduce_max(), top.reduce_max(), front.reduce_max()) + Vec3::ZERO,
+        ]
     }
 
     /// How it answers an impulse, if it has this mass.
@@ -106,21 +119,6 @@ impl<'a> Placed<'a> {
     }
 }
 
-#[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-fn greater(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-#[inline(always)]
-fn dots(block: &Block, direction: Vec3) -> [f32; LANES] {
-    core::array::from_fn(|lane| block.x[lane] * direction.x + block.y[lane] * direction.y + block.z[lane] * direction.z)
-}
-
 impl Hull<'_> {
     #[inline(always)]
     pub(crate) fn centre(&self) -> Vec3 {
@@ -133,94 +131,69 @@ impl Hull<'_> {
         self.data.radius * self.body.stretch
     }
 
+    /// One of its blocks in the world's directions, and a bit for each vertex of it that is no repeat.
     #[inline(always)]
-    pub(crate) fn vertex(&self, index: usize) -> Vec3 {
-        let (block, lane) = (&self.blocks[index / LANES], index % LANES);
-        self.body.axes.apply(Vec3::new(block.x[lane], block.y[lane], block.z[lane]))
-    }
-
-    /// A bit for each vertex that is less than `limit` along either of two directions.
-    #[inline(always)]
-    pub(crate) fn vertices_below(&self, directions: [Vec3; 2], limits: [f32; 2]) -> u64 {
-        let (one, other) =
-            (self.body.axes.apply_transposed(directions[0]), self.body.axes.apply_transposed(directions[1]));
-        let mut bits = 0;
-        for (index, block) in self.blocks.iter().enumerate() {
-            let (one, other) = (dots(block, one), dots(block, other));
-            let mut four = 0u32;
-            for lane in 0..LANES {
-                four |= u32::from((one[lane] < limits[0]) | (other[lane] < limits[1])) << lane;
-            }
-            bits |= u64::from(four) << (index * LANES);
+    pub(crate) fn turned_block<S: Simd>(&self, simd: S, index: usize) -> (Block, u64) {
+        let mut turned = Block::default();
+        for row in 0..ROWS {
+            turned.set_row(row, self.body.axes.apply_wide(simd, self.blocks[index].row(simd, row)));
         }
-        bits & (u64::MAX >> (64 - self.data.vertex_count))
+        (turned, (1 << BLOCK.min(self.data.vertex_count as usize - index * BLOCK)) - 1)
     }
 
-    /// The least and the greatest that it reaches along a direction.
+    /// Whether it has vertices both below one distance along a direction, and above another.
     #[inline(always)]
-    pub(crate) fn extent(&self, direction: Vec3) -> [f32; 2] {
-        let direction = self.body.axes.apply_transposed(direction);
-        let (mut least, mut greatest) = ([f32::MAX; LANES], [f32::MIN; LANES]);
+    pub(crate) fn spans<S: Simd>(&self, simd: S, direction: Vec3, below: f32, above: f32) -> bool {
+        let (direction, mut is_below, mut is_above) =
+            (self.body.axes.apply_transposed(direction).splat(simd), false, false);
         for block in self.blocks {
-            let along = dots(block, direction);
-            least = core::array::from_fn(|lane| lesser(along[lane], least[lane]));
-            greatest = core::array::from_fn(|lane| greater(along[lane], greatest[lane]));
+            let [a, b, c] = block.dots(simd, direction);
+            is_below |= a.min(b).min(c).simd_lt(below).any_true();
+            is_above |= a.max(b).max(c).simd_gt(above).any_true();
         }
-        let ([a, b, c, d], [e, f, g, h]) = (least, greatest);
-        [lesser(lesser(a, b), lesser(c, d)), greater(greater(e, f), greater(g, h))]
-    }
-
-    /// `direction` is in the shape's own coordinates.
-    #[inline(always)]
-    fn farthest(&self, direction: Vec3) -> usize {
-        let (mut best, mut found) = ([f32::MIN; LANES], [0u32; LANES]);
-        for (index, block) in self.blocks.iter().enumerate() {
-            let along = dots(block, direction);
-            for lane in 0..LANES {
-                let is_farther = u32::from(along[lane] > best[lane]).wrapping_neg();
-                found[lane] = found[lane] & !is_farther | index as u32 & is_farther;
-                best[lane] = greater(along[lane], best[lane]);
-            }
-        }
-        let (low, high) = (usize::from(best[1] > best[0]), 2 + usize::from(best[3] > best[2]));
-        let lane = core::hint::select_unpredictable(best[high] > best[low], high, low);
-        found[lane] as usize * LANES + lane
+        is_below & is_above
     }
 
     /// Its farthest vertex in a direction.
     #[inline(always)]
-    pub(crate) fn support(&self, direction: Vec3) -> Vec3 {
-        self.vertex(self.farthest(self.body.axes.apply_transposed(direction)))
+    pub(crate) fn support<S: Simd>(&self, simd: S, direction: Vec3) -> Vec3 {
+        let (block, place) = farthest(simd, self.blocks, self.body.axes.apply_transposed(direction));
+        self.body.axes.apply(self.blocks[block].get(place))
+    }
+
+    /// The same, for what is seldom done.
+    pub(crate) fn plain_support(&self, direction: Vec3) -> Vec3 {
+        dispatch!(Level::baseline(), simd => self.support(simd, direction))
     }
 
     #[inline(always)]
-    fn faces(&self) -> &[Face] {
-        &self.body.shape.all.faces[self.data.first_face as usize..][..self.data.face_count as usize]
+    fn normal_blocks(&self) -> &[Block] {
+        let first = self.data.first_block as usize + self.blocks.len();
+        &self.body.shape.all.blocks[first..][..(self.data.face_count as usize).div_ceil(BLOCK)]
     }
 
     /// The unit normals of its faces.
     pub(crate) fn normals(&self) -> impl Iterator<Item = Vec3> {
         let (cofactors, sign) = (self.body.axes.cofactors(), 1f32.copysign(self.body.axes.determinant()));
-        self.faces().iter().filter_map(move |face| (cofactors.apply(face.normal) * sign).try_normalize())
+        let own = (0..self.data.face_count as usize).map(|face| self.normal_blocks()[face / BLOCK].get(face % BLOCK));
+        own.filter_map(move |normal| (cofactors.apply(normal) * sign).try_normalize())
     }
 
-    /// Of the faces at its farthest vertex along a unit vector, the one that looks most that way.
+    /// The face that looks most along a unit vector.
     #[inline(always)]
-    pub(crate) fn face_toward(&self, direction: Vec3) -> Option<Polygon> {
-        let (all, own) = (self.body.shape.all, self.body.axes.apply_transposed(direction));
-        let place = self.data.first_block as usize * LANES + self.farthest(own);
-        let (faces, mut best) = (self.faces(), (f32::MIN, usize::MAX));
-        for &index in &all.vertex_faces[all.first_faces[place] as usize..all.first_faces[place + 1] as usize] {
-            let along = faces[index as usize].normal.dot(own);
-            best = core::hint::select_unpredictable(along > best.0, (along, index as usize), best);
+    pub(crate) fn face_toward<S: Simd>(&self, simd: S, direction: Vec3) -> Option<Polygon> {
+        let normals = Some(self.normal_blocks()).filter(|normals| !normals.is_empty())?;
+        let (block, place) = farthest(simd, normals, self.body.axes.apply_transposed(direction));
+        let face = &self.body.shape.all.faces[self.data.first_face as usize + block * BLOCK + place];
+        let (mut corners, count) = (Vec3::<Lanes>::default(), face.corner_count as usize);
+        for lane in 0..MOST_CORNERS {
+            let index = face.corners[lane];
+            corners.set(lane, self.blocks[usize::from(index / BLOCK as u8)].get(usize::from(index % BLOCK as u8)));
         }
-        let face = faces.get(best.1).filter(|face| face.corner_count >= 3)?;
-        let (mut corners, count) = ([Vec3::ZERO; MOST_CORNERS], face.corner_count as usize);
-        for (corner, &index) in corners.iter_mut().zip(&face.corners[..count]) {
-            *corner = self.vertex(index as usize);
-        }
-        let vector = (corners[count / 2] - corners[0]).cross(corners[count - 1] - corners[(count - 1) / 3]);
-        let winding = if vector.dot(direction) < 0.0 { -1.0 } else { 1.0 };
+        let corners = self.body.axes.apply_wide(simd, corners.load(simd)).to_lanes();
+        let last = count.checked_sub(1)?;
+        let vector = (corners.get(count / 2) - corners.get(0)).cross(corners.get(last) - corners.get(last / 3));
+        let winding = 1f32.copysign(vector.dot(direction));
         Some(Polygon { corners, count, normal: (vector * winding).try_normalize()?, winding })
     }
 }

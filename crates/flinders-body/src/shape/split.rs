@@ -10,6 +10,8 @@ use crate::Vec3;
 
 /// A triangle faces the same way as a face of the hull if the cosine between them is above this.
 const FACING: f32 = 0.3;
+/// No corner of another piece goes far into a hollow whose lid is less than this many squares of the least depth.
+const LEAST_LID: f32 = 8.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Plane {
@@ -66,7 +68,10 @@ pub(super) fn concavity(part: &Part, is_sheet: bool, tolerance: f32, least_depth
             }
         }
     }
-    let lid = faces.into_iter().reduce(|best, next| if next.1 > best.1 { next } else { best })?.0;
+    let (lid, doubled_area) = faces.into_iter().reduce(|best, next| if next.1 > best.1 { next } else { best })?;
+    if doubled_area < 2.0 * LEAST_LID * least_depth * least_depth {
+        return None;
+    }
 
     let floor = || inner.iter().filter(|triangle| triangle.normal.dot(lid.normal) > FACING);
     // The middle of a side of a valley is about two thirds of the way down.

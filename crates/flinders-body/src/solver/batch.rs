@@ -2,8 +2,9 @@
 
 use fearless_simd::{f32x8, prelude::*};
 
-use super::wide::{Lanes, Row, Velocities, WIDTH, Wide};
+use super::rows::{Row, Velocities};
 use super::{Contact, FIXED, Mass};
+use crate::wide::{Lanes, WIDTH, Wide};
 use crate::{Symmetric, Vec3};
 
 /// The share of an overlap that is undone in a step. More would make a heap tremble.

@@ -6,7 +6,7 @@
 
 mod batch;
 mod rebound;
-mod wide;
+mod rows;
 
 use alloc::vec::Vec;
 
@@ -14,9 +14,10 @@ use fearless_simd::{Level, Simd, dispatch};
 
 pub use rebound::rebound;
 
+use crate::wide::WIDTH;
 use crate::{Symmetric, Vec3};
 use batch::Batch;
-use wide::WIDTH;
+use rows::Row;
 
 /// Stands for whatever a contact cannot move.
 pub const FIXED: u32 = u32::MAX;
@@ -84,8 +85,8 @@ pub struct Contact {
 #[derive(Clone, Default)]
 pub struct Solver {
     masses: Vec<Mass>,
-    velocities: Vec<wide::Row>,
-    pushes: Vec<wide::Row>,
+    velocities: Vec<Row>,
+    pushes: Vec<Row>,
     /// Those between two bodies, and then those against what is fixed, which so has the last word.
     batches: Vec<Batch>,
     /// How many contacts each batch has.
@@ -117,7 +118,7 @@ impl Solver {
     #[inline(always)]
     pub fn add(&mut self, mass: Mass, velocity: Velocity) -> u32 {
         self.masses.push(mass);
-        self.velocities.push(wide::Row::from(velocity));
+        self.velocities.push(Row::from(velocity));
         self.masses.len() as u32 - 1
     }
 
@@ -142,7 +143,7 @@ impl Solver {
     /// Solves one step. No overlap is undone by more than `most_push`.
     pub fn solve(&mut self, level: Level, contacts: &mut [Contact], most_push: f32) {
         self.pushes.clear();
-        self.pushes.resize(self.masses.len(), wide::Row::default());
+        self.pushes.resize(self.masses.len(), Row::default());
         self.counts.clear();
         self.schedule(contacts, false);
         let paired = self.counts.len();

@@ -2,10 +2,10 @@
 
 use core::ops::Range;
 
+use fearless_simd::Level;
 use flinders_body::{Aabb, Mat3, Placed, Solver, Travel, Vec3, Velocity};
 
 use super::params::box_about;
-use super::set::Mode;
 use super::{Awake, Body, BodyParams, FINE};
 
 /// Contacts are solved as if points moved in straight lines, which holds only for so many radians in a step.
@@ -49,6 +49,8 @@ impl Tuning {
 #[derive(Clone)]
 pub(super) struct Active {
     pub axes: Mat3,
+    /// The corners of a box about its centre that holds it while it turns.
+    pub bounds: [Vec3; 2],
     /// As it would go if it met nothing.
     pub travel: Travel,
     /// How far gravity changes its move in a step.
@@ -75,7 +77,7 @@ pub(super) struct Active {
 impl Active {
     /// Also gives the box round all that it may touch in the step.
     #[inline(always)]
-    pub(super) fn new(piece: &BodyParams<'_>, body: &Body, awake: &Awake) -> (Self, Aabb) {
+    pub(super) fn new(simd: Level, piece: &BodyParams<'_>, body: &Body, awake: &Awake) -> (Self, Aabb) {
         let (axes, half_fall) = (piece.axes(body), Vec3::Y * (body.gravity as f32 * (FINE / 2.0)));
         let (placed, velocity) = (piece.along(axes), Vec3::from_units(awake.velocity, FINE));
         let (way, turn, fall) = (velocity + half_fall, awake.spin().at_most(TOUCHING_SPIN), 2.0 * half_fall.y.abs());
@@ -83,16 +85,18 @@ impl Active {
         let margin = (MARGIN * placed.radius).max(fall.min(placed.radius / 4.0));
         let travel = Travel { way, heading: velocity - half_fall, turn, margin };
 
-        let ball = Vec3::new(placed.radius, placed.radius, placed.radius);
-        let ([least, greatest], swing) = if awake.mode == Mode::Thrown {
-            ([-ball, ball], 0.0)
+        let (radius, swing) = (placed.radius, awake.spin().length() * placed.radius);
+        let ball = Vec3::new(radius, radius, radius);
+        let bounds = if swing > radius / 2.0 {
+            [-ball, ball]
         } else {
-            (placed.bounds(), turn.length() * placed.radius)
+            let [least, greatest] = placed.bounds(simd);
+            [least.map(|along| (along - swing).max(-radius)), greatest.map(|along| (along + swing).min(radius))]
         };
-        let least = least + Vec3::new(way.x.min(0.0), way.y.min(0.0), way.z.min(0.0));
-        let greatest = greatest + Vec3::new(way.x.max(0.0), way.y.max(0.0), way.z.max(0.0));
+        let swept = [bounds[0] + way.map(|along| along.min(0.0)), bounds[1] + way.map(|along| along.max(0.0))];
         let active = Self {
             axes,
+            bounds,
             travel,
             fall,
             solved: 0,
@@ -106,7 +110,7 @@ impl Active {
             has_restless_neighbour: false,
             footing: 0,
         };
-        (active, box_about(body.position, [least, greatest], placed.skin + travel.margin + swing))
+        (active, box_about(body.position, swept, placed.skin + travel.margin))
     }
 
     #[inline(always)]

@@ -19,13 +19,6 @@ const CRUSHED: f32 = 0.06;
 /// A falling group may graze what still stands by this share of a piece's size.
 const FLUSH: f32 = 0.04;
 
-/// The search for all that a body may touch as it travels.
-#[inline(always)]
-pub(super) fn search_for(body: &Body, piece: &BodyParams<'_>, placed: &Placed<'_>, travel: &Travel) -> Search {
-    let reach = placed.radius * (1.0 + travel.turn.square() / 2.0) + placed.skin + travel.margin;
-    Search { centre: body.position.into(), way: travel.way, reach, mask: piece.mask(), is_at_end: false }
-}
-
 /// The point of the world that is at an offset from a position.
 #[inline(always)]
 pub(super) fn point_at(position: [i32; 3], offset: Vec3) -> Vector {
@@ -88,12 +81,16 @@ impl Step<'_> {
         let body = &bodies.slots[awake.slot as usize];
         let piece = BodyParams::of(self.set.launches, body);
         let placed = piece.along(active.axes);
-        near.gather(level, &search_for(body, &piece, &placed, &active.travel), &mut nearby[awake.slot as usize]);
+        let (search, simd) = (
+            Search::new(body.position.into(), &placed, active.bounds, &active.travel, piece.mask()),
+            self.around.simd.or_baseline(),
+        );
+        near.gather(level, &Search { simd, ..search }, &mut nearby[awake.slot as usize]);
         if near.surfaces.is_empty() {
             return None;
         }
         points.clear();
-        active.room = Some(near.surfaces.touch(&placed, &active.travel, points));
+        active.room = Some(near.surfaces.touch(simd, &placed, &active.travel, points));
         if matches!(awake.mode, Mode::Loosed | Mode::Bound) {
             let home = piece.broken.home.and_then(|home| home.collider);
             let is_home = |point: &Point| Some(level.collider(near.feature(point)).id) == home;
@@ -206,13 +203,11 @@ impl Step<'_> {
         let slot = self.set.bodies.awake[index].slot as usize;
         let body = &mut self.set.bodies.slots[slot];
         let travel = Travel { margin: placed.size / 50.0, ..Travel::default() };
-        near.gather(
-            &self.around.level,
-            &Search { is_at_end: true, ..search_for(body, piece, placed, &travel) },
-            &mut nearby[slot],
-        );
+        let simd = self.around.simd.or_baseline();
+        let search = Search::new(body.position.into(), placed, placed.bounds(simd), &travel, piece.mask());
+        near.gather(&self.around.level, &Search { is_at_end: true, simd, ..search }, &mut nearby[slot]);
         points.clear();
-        let (room, mut lift) = (near.surfaces.touch(placed, &travel, points), Vec3::ZERO);
+        let (room, mut lift) = (near.surfaces.touch(simd, placed, &travel, points), Vec3::ZERO);
         let depth = |point: &Point, lift: Vec3| -point.gap - point.normal.dot(lift) - placed.skin / 2.0;
         let deepest = |lift: Vec3| points.iter().fold(0.0, |deepest, point| depth(point, lift).max(deepest));
         let at_first = deepest(lift);

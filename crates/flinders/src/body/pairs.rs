@@ -8,7 +8,7 @@ use super::set::Mode;
 use super::step::{BodyBuffers, Link, Manifold, Step, recall};
 use super::{Awake, Body, BodyParams};
 use crate::collide::Feature;
-use crate::flight::Record;
+use crate::flight::{Launches, Record};
 
 /// A body meets only this many of the larger ones whose boxes meet its own, the nearest first. Only bodies that
 /// are deep inside one another have more, and they would take a time that grows with the square of their number.
@@ -54,8 +54,9 @@ struct Member<'a> {
 
 impl<'a> Member<'a> {
     #[inline(always)]
-    fn new(piece: BodyParams<'a>, body: &'a Body, active: Option<&Active>) -> Self {
-        let Some(active) = active else {
+    fn new(launches: &'a Launches, body: &'a Body, actives: &[Active]) -> Self {
+        let piece = BodyParams::of(launches, body);
+        let Some(active) = actives.get(body.awake as usize) else {
             return Self {
                 body,
                 piece,
@@ -119,25 +120,22 @@ impl Step<'_> {
             // What lies on the ground gives way sideways far more easily than downwards.
             let Vec3 { x, y, z } = active.travel.heading;
             let force = if awake.is_driven { f32::MAX } else { Vec3::new(3.0 * x, y, 3.0 * z).length() };
-            bodies.sleepers.tree().search(
-                |bounds| bounds.meets(&boxes[index]),
-                |slot, _| {
-                    let sleeper = &bodies.slots[slot as usize];
-                    if !meets(self.set.records, (body, Some(awake)), (sleeper, None)) {
-                        return;
-                    }
-                    pairs.push(Pair::new(&bodies.slots, awake.slot, slot));
-                    if may_wake && force > self.tuning.waking_speed {
-                        let (piece, other) = (BodyParams::of(launches, body), BodyParams::of(launches, sleeper));
-                        let share = piece.solver_mass() / (piece.solver_mass() + other.solver_mass());
-                        let is_hit = || {
-                            let (origin, placed) = (body.offset_to(sleeper.position), piece.along(active.axes));
-                            piece.meets(&other) && are_within(&placed, &other.placed(sleeper), origin, &active.travel)
-                        };
-                        to_wake.extend((force * share > self.tuning.waking_speed && is_hit()).then_some((slot, 0)));
-                    }
-                },
-            );
+            bodies.sleepers.tree().meeting(self.around.simd.or_baseline(), &boxes[index], |slot| {
+                let sleeper = &bodies.slots[slot as usize];
+                if !meets(self.set.records, (body, Some(awake)), (sleeper, None)) {
+                    return;
+                }
+                pairs.push(Pair::new(&bodies.slots, awake.slot, slot));
+                if may_wake && force > self.tuning.waking_speed {
+                    let (piece, other) = (BodyParams::of(launches, body), BodyParams::of(launches, sleeper));
+                    let share = piece.solver_mass() / (piece.solver_mass() + other.solver_mass());
+                    let is_hit = || {
+                        let (origin, placed) = (body.offset_to(sleeper.position), piece.along(active.axes));
+                        piece.meets(&other) && are_within(&placed, &other.placed(sleeper), origin, &active.travel)
+                    };
+                    to_wake.extend((force * share > self.tuning.waking_speed && is_hit()).then_some((slot, 0)));
+                }
+            });
         }
     }
 
@@ -196,17 +194,21 @@ impl Step<'_> {
     fn touch_pair(&mut self, Pair { slots, .. }: Pair, cursor: &mut usize) {
         let BodyBuffers { actives, manifolds, points, contacts, links, solver, .. } = &mut *self.buffers;
         let (bodies, launches) = (&*self.set.bodies, self.set.launches);
-        let member = |slot: u32| {
-            let body = &bodies.slots[slot as usize];
-            Member::new(BodyParams::of(launches, body), body, actives.get(body.awake as usize))
-        };
-        let (first, second) = (member(slots[0]), member(slots[1]));
+        let first = Member::new(launches, &bodies.slots[slots[0] as usize], actives);
+        let second = Member::new(launches, &bodies.slots[slots[1] as usize], actives);
         if !first.piece.meets(&second.piece) {
             return;
         }
         let origin = first.body.offset_to(second.body.position);
         points.clear();
-        touch_bodies(&first.placed, &second.placed, origin, &first.travel_past(&second), points);
+        touch_bodies(
+            self.around.simd.or_baseline(),
+            &first.placed,
+            &second.placed,
+            origin,
+            &first.travel_past(&second),
+            points,
+        );
         if points.is_empty() {
             return;
         }

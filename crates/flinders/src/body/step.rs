@@ -146,7 +146,7 @@ impl<'a> BodySet<'a> {
 
 impl Step<'_> {
     fn begin(&mut self) {
-        let BodyBuffers { actives, boxes, pairs, manifolds, contacts, links, solver, nearby, .. } = &mut *self.buffers;
+        let BodyBuffers { actives, boxes, pairs, manifolds, contacts, links, solver, .. } = &mut *self.buffers;
         actives.clear();
         boxes.clear();
         pairs.clear();
@@ -154,7 +154,7 @@ impl Step<'_> {
         contacts.clear();
         links.clear();
         solver.clear();
-        nearby.resize(self.set.bodies.slots.len(), Nearby::default());
+        self.buffers.nearby.resize(self.set.bodies.slots.len(), Nearby::default());
         (0..self.set.bodies.awake.len()).for_each(|index| self.leave_break(index));
         self.activate();
     }
@@ -164,7 +164,8 @@ impl Step<'_> {
         let BodyBuffers { actives, boxes, .. } = &mut *self.buffers;
         for awake in &self.set.bodies.awake[actives.len()..] {
             let body = &self.set.bodies.slots[awake.slot as usize];
-            let (active, bounds) = Active::new(&BodyParams::of(self.set.launches, body), body, awake);
+            let (active, bounds) =
+                Active::new(self.around.simd.or_baseline(), &BodyParams::of(self.set.launches, body), body, awake);
             actives.push(active);
             boxes.push(bounds);
         }

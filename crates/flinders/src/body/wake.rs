@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 use flinders_body::{Aabb, Point, Travel, Vec3, touch_bodies};
 
 use super::active::MARGIN;
-use super::level::search_for;
 use super::params::box_about;
 use super::{Bodies, Body, BodyParams, BodySet, UNIT};
-use crate::collide::{Collider, NearbyLevel};
+use crate::collide::{Collider, NearbyLevel, Search};
 use crate::flight::Launches;
+use crate::simd::BASELINE;
 
 /// A sleeper leans on a body unless the normal towards it points this far down, and lies on it if it points this
 /// far up.
@@ -61,7 +61,7 @@ impl Bodies {
         };
         self.awake.iter().map(|awake| &self.slots[awake.slot as usize]).filter(is_near).for_each(&mut visit);
         if self.sleepers.is_current() {
-            self.sleepers.tree().search(&passes, |slot, _| visit(&self.slots[slot as usize]));
+            self.sleepers.tree().search(&passes, |slot| visit(&self.slots[slot as usize]));
         } else {
             self.sleepers().filter(is_near).for_each(visit);
         }
@@ -74,14 +74,14 @@ impl BodySet<'_> {
         sleepers.update(slots.len(), |slot| {
             let body = Some(&slots[slot as usize]).filter(|body| body.is_asleep())?;
             let placed = BodyParams::of(self.launches, body).placed(body);
-            Some(box_about(body.position, placed.bounds(), placed.skin))
+            Some(box_about(body.position, placed.bounds(BASELINE), placed.skin))
         });
     }
 
     /// Adds the slots of the bodies that may be in a box, in launch order.
     pub(crate) fn find(&mut self, bounds: &Aabb, with_awake: bool, found: &mut Vec<u32>) {
         self.update_sleepers();
-        self.bodies.sleepers.tree().search(|other| other.meets(bounds), |slot, _| found.push(slot));
+        self.bodies.sleepers.tree().meeting(BASELINE, bounds, |slot| found.push(slot));
         for awake in self.bodies.awake.iter().filter(|_| with_awake) {
             let body = &self.bodies.slots[awake.slot as usize];
             let radius = BodyParams::of(self.launches, body).unturned().radius;
@@ -114,13 +114,14 @@ impl BodySet<'_> {
             // It is looked at where it was before its last step.
             let gone = (f32::from(strayed) * UNIT - back.length()).max(0.0);
             let travel = Travel { margin: MARGIN * placed.radius + gone.min(placed.radius), ..Travel::default() };
-            let bounds = placed.bounds().map(|corner| corner + back);
+            let bounds = placed.bounds(BASELINE).map(|corner| corner + back);
             self.find(&box_about(body.position, bounds, placed.skin + travel.margin), false, found);
             for other in found.drain(..) {
                 let sleeper = self.bodies.slots[other as usize];
                 let origin = sleeper.offset_to(body.position) + back;
                 points.clear();
                 touch_bodies(
+                    BASELINE,
                     &BodyParams::of(self.launches, &sleeper).placed(&sleeper),
                     &placed,
                     origin,
@@ -169,9 +170,12 @@ impl BodySet<'_> {
         let piece = BodyParams::of(self.launches, body);
         let placed = piece.placed(body);
         let travel = Travel { margin: MARGIN * placed.radius, ..Travel::default() };
-        near.gather_one(collider, &search_for(body, &piece, &placed, &travel));
+        near.gather_one(
+            collider,
+            &Search::new(body.position.into(), &placed, placed.bounds(BASELINE), &travel, piece.mask()),
+        );
         points.clear();
-        near.surfaces.touch(&placed, &travel, points);
+        near.surfaces.touch(BASELINE, &placed, &travel, points);
         points.iter().copied().reduce(|best, next| if next.gap < best.gap { next } else { best })
     }
 }

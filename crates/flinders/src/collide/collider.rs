@@ -123,6 +123,7 @@ impl Collider {
         let (bounce, friction) = (to_fixed(def.bounce), to_fixed(def.friction));
         let mask = if def.object { OBJECTS } else { LEVEL } | if def.damageable { DAMAGEABLE } else { 0 };
         let shape = Shape::new(def, space, up)?;
+        cache.offer(&def.prepared);
         // A level floor is the same everywhere, so the world's origin may be far from its own.
         let is_level_floor = matches!(shape, Shape::Floor { .. }) && def.rotation[..3] == [0.0; 3];
         let under_origin = [space.origin[0] as f32, def.position[1], space.origin[2] as f32];
@@ -241,7 +242,7 @@ impl Collider {
         let (touch, gap) = match &self.derived.solid {
             Solid::Triangles(surface) => {
                 let (velocity, pull) = (frame.turn_back(path.velocity), frame.turn_back(path.pull));
-                return surface.sweep(simd, &Path { from, to, velocity, pull }, reach, found);
+                return surface.sweep(simd, &Path { from, to, velocity, pull, ..*path }, reach, found);
             }
             &Solid::Floor { up } => (touch_plane(Shape::floor_normal(up), 0, from, to, reach), to.y * up.signum()),
             Solid::Round(round) => (round.touch(from, to, reach), round.distance(to)),

@@ -1,6 +1,8 @@
 use mint::Vector3;
 
-use crate::Mesh;
+use super::shape::{Prepared, Shape};
+use crate::settings::Settings;
+use crate::{Error, Mesh, WorldDef};
 
 pub(crate) const LEVEL: u8 = 1;
 pub(crate) const OBJECTS: u8 = 2;
@@ -77,6 +79,8 @@ definition! {
     pub struct ColliderDef: Default + Check + Keys {
         /// Default: a floor.
         pub(super) shape: ShapeDef, key none;
+        /// Default: none.
+        pub(super) prepared: Prepared, key none;
         /// Where its middle, or a mesh's origin, is. Default: zero.
         pub position: [f32; 3], key none;
         /// A quaternion: x, y, z, w.
@@ -123,5 +127,23 @@ impl ColliderDef {
     /// Any triangles, solid from both sides.
     pub fn mesh(mesh: &Mesh) -> Self {
         Self::default().shape(ShapeDef::Mesh(mesh.clone()))
+    }
+
+    /// Does ahead of time, and on any thread, the work of adding a large mesh to a world with these settings. While
+    /// the result or a clone of it is kept, adding it takes no time, however often it is removed. It may then be
+    /// moved and turned; at another scale it is added as if it had not been prepared.
+    ///
+    /// ```
+    /// use flinders::{ColliderDef, Mesh, World, WorldDef};
+    ///
+    /// let town = ColliderDef::mesh(&Mesh::sphere(40.0, 64)?);
+    /// let loading = std::thread::spawn(move || town.prepare(&WorldDef::default()));
+    /// let mut world = World::default();
+    /// world.add_collider(&loading.join().unwrap()?)?;
+    /// # Ok::<(), flinders::Error>(())
+    /// ```
+    pub fn prepare(self, world: &WorldDef) -> Result<Self, Error> {
+        let prepared = Prepared::of(&Shape::new(&self, &Settings::new(world)?.space, 1)?)?;
+        Ok(self.prepared(prepared))
     }
 }

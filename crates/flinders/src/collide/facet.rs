@@ -1,6 +1,6 @@
 use flinders_math::{ONE, UNIT_BITS, Vector, shift_round};
 
-use crate::geometry::{Meeting, line_meets_exactly};
+use crate::geometry::{Meeting, Vec3, line_meets_exactly};
 
 /// A triangle with a frame of its own, in which a point's place takes a few 64-bit products.
 ///
@@ -26,23 +26,30 @@ impl Facet {
     /// `None` for a triangle of no area.
     pub(super) fn new(triangle: &Triangle) -> Option<Self> {
         let corners = triangle.map(Vector::from);
-        let first = (0..3).max_by_key(|&start| (corners[(start + 1) % 3] - corners[start]).length())?;
-        let [a, b, c] = [0, 1, 2].map(|turn| corners[(first + turn) % 3]);
+        let longest = |&start: &usize| (corners[(start + 1) % 3] - corners[start]).length();
+        let [a, b, c] = match (0..3).max_by_key(longest)? {
+            0 => corners,
+            1 => [corners[1], corners[2], corners[0]],
+            _ => [corners[2], corners[0], corners[1]],
+        };
         let wide = wide_cross(b - a, c - a);
-        let normal = Vector::from(wide.map(|component| (component / if needs_room(wide) { 16 } else { 1 }) as i64));
-        let (normal, along) = (normal.try_normalize()?, (b - a).try_normalize()?);
-        let across = normal.cross(along).try_normalize()?;
+        let wide = if needs_room(wide) { wide.map(|component| component / 16) } else { wide };
+        let normal = Vector::from(wide.map(|component| component as i64)).try_normalize()?;
+        let unit = |vector: Vec3| vector * (1.0 / vector.length());
+        let (up, longest) = (Vec3::of_unit(normal), Vec3::of(b - a));
+        let (along, across) = (unit(longest), unit(up.cross(longest)));
+        let fixed = |value: f64| (value * ONE as f64 + 0.5f64.copysign(value)) as i32;
         // The edges' normals come from the edges themselves, which rounding the apex would tilt.
         let side = |edge: Vector| {
-            let outward = edge.try_normalize().unwrap_or_default().cross(normal).shift_round(UNIT_BITS);
-            [outward.along(along) as i32, outward.along(across) as i32]
+            let outward = unit(Vec3::of(edge).cross(up));
+            [fixed(outward.dot(along)), fixed(outward.dot(across))]
         };
         Some(Self {
             corner: a.narrow(),
             normal: normal.narrow(),
-            along: along.narrow(),
-            across: across.narrow(),
-            length: (b - a).along(along) as u32,
+            along: [fixed(along.x), fixed(along.y), fixed(along.z)],
+            across: [fixed(across.x), fixed(across.y), fixed(across.z)],
+            length: (longest.length() + 0.5) as u32,
             sides: [side(a - c), side(c - b)],
         })
     }
@@ -74,14 +81,6 @@ impl Facet {
             (start, corner),
             (end, corner + along.scale(self.length.into())),
         ]
-    }
-
-    /// Whether the triangle may reach into a cube. It can be wrong only by saying yes.
-    pub(super) fn may_touch(&self, centre: Vector, half_side: i64) -> bool {
-        let spread =
-            |unit: Vector| (((unit.x.abs() + unit.y.abs() + unit.z.abs()) * half_side) >> UNIT_BITS) + Self::ERROR;
-        self.height(centre).abs() <= spread(self.normal.into())
-            && self.outside(centre) <= spread(Vector::new(ONE, ONE * 3 / 4, 0))
     }
 }
 

@@ -1,176 +1,161 @@
 //! A dense grid whose crowded cells split in eight, again and again.
 //!
-//! A cell lists every triangle within half its side of it. So one list answers any question about a
+//! A cell lists every group that has a triangle within half its side of it. So one list answers any question about a
 //! small enough ball, with no repeats, and a 2 km quad beside 1 cm details costs only depth.
 
 use alloc::{vec, vec::Vec};
 
+use fearless_simd::{Simd, dispatch};
+use flinders_body::{Leaf, Tree};
 use flinders_math::Vector;
 
 use super::Bounds;
-use super::facet::{Facet, Triangle};
-use super::prefilter::GROUP;
+use super::prefilter::{MOST_FILTERED, Prefilter};
 
-/// The finest top cell: 25 cm, so that a large piece does not span many.
+/// The finest top cell is 25 cm, and the finest of all 6 cm: few flights and their moves fit a smaller.
 const LEAST_TOP_SHIFT: u32 = 14;
-const LEAST_SHIFT: u32 = 7;
-const CELLS_FOR_A_TRIANGLE: usize = 12;
+const LEAST_SHIFT: u32 = 12;
+const CELLS_FOR_A_GROUP: usize = 48;
 const MOST_TOP_CELLS: usize = 1 << 22;
-const CROWDED: u32 = 20;
-const ENTRIES_FOR_A_TRIANGLE: usize = 96;
+const ENTRIES_FOR_A_GROUP: usize = 128;
 const MOST_ENTRIES: usize = 1 << 26;
-
-#[derive(Clone, Copy, Default)]
-struct Cell {
-    start: u32,
-    count: u32,
-    /// The first of eight, or 0.
-    children: u32,
-}
+/// A range of no more cells is tried cell by cell.
+const FEW_CELLS: i64 = 64;
 
 #[derive(Default)]
 pub(super) struct Grid {
     /// Around the triangles.
-    pub bounds: Bounds,
+    bounds: Bounds,
     origin: Vector,
     shift: u32,
     size: Vector,
-    cells: Vec<Cell>,
+    /// Where each cell's list starts, and then the end.
+    starts: Vec<u32>,
     entries: Vec<u32>,
-    /// Each cell's list again, by the groups that its triangles are in. It is kept apart, and small,
-    /// since it is all that most searches read.
-    group_starts: Vec<u32>,
-    group_entries: Vec<u32>,
-    has_children: bool,
-    triangle_count: u32,
+    /// For each cell, the first of its eight, or 0. It stops at the last that has any.
+    children: Vec<u32>,
 }
 
-fn reaches(facet: &Facet, bounds: &Bounds, corner: Vector, shift: u32) -> bool {
-    let centre = corner + Vector::splat(1 << (shift - 1));
-    bounds.gap_to(centre) <= 1 << shift && facet.may_touch(centre, 1 << shift)
+/// Whether a group may reach into a cube.
+#[inline(always)]
+fn reaches<S: Simd>(simd: S, leaf: Leaf<'_>, prefilter: &Prefilter, centre: Vector, half_side: i64) -> bool {
+    let cube = Bounds { min: centre, max: centre }.grow(half_side);
+    leaf.meeting(simd, &cube.into()) & prefilter.reaching(simd, centre, half_side) != 0
 }
 
-fn octant(index: u32, shift: u32) -> Vector {
-    Vector::from([0, 1, 2].map(|axis| i64::from(index >> axis & 1) << shift))
+fn volume(Vector { x, y, z }: Vector) -> i64 {
+    x * y * z
 }
 
 impl Grid {
-    /// `members` is the triangles' indices, group by group.
-    pub(super) fn new(triangles: &[Triangle], facets: &[Facet], members: &[u32]) -> Self {
-        let boxes: Vec<_> = triangles.iter().map(|triangle| Bounds::around(triangle.map(Vector::from))).collect();
-        let bounds = boxes.iter().copied().reduce(Bounds::union).unwrap_or_default();
-        let size_at = |shift: u32| (bounds.max - bounds.min).map(|span| (span >> shift) + 1);
-        let budget = (triangles.len() * CELLS_FOR_A_TRIANGLE).clamp(512, MOST_TOP_CELLS) as i64;
-        let fits = |shift: &u32| size_at(*shift).to_array().iter().product::<i64>() <= budget;
-        let mut shift = (LEAST_TOP_SHIFT..31).find(fits).unwrap_or(31);
-        let most_entries = (triangles.len().saturating_mul(ENTRIES_FOR_A_TRIANGLE) + 4096).min(MOST_ENTRIES);
-        loop {
-            let (size, triangle_count) = (size_at(shift), triangles.len() as u32);
-            let mut grid = Self { bounds, origin: bounds.min, shift, size, triangle_count, ..Self::default() };
+    /// There is a prefilter for each leaf.
+    pub(super) fn new(tree: &Tree, prefilters: &[Prefilter]) -> Self {
+        let bounds = tree.bounds().map(Bounds::from).unwrap_or_default();
+        let size_at = |shift: u32| bounds.size().map(|span| (span >> shift) + 1);
+        let budget = prefilters.len().saturating_mul(CELLS_FOR_A_GROUP).clamp(512, MOST_TOP_CELLS) as i64;
+        let mut shift = (LEAST_TOP_SHIFT..31).find(|&shift| volume(size_at(shift)) <= budget).unwrap_or(31);
+        let most_entries = (prefilters.len().saturating_mul(ENTRIES_FOR_A_GROUP) + 4096).min(MOST_ENTRIES);
+        dispatch!(crate::Simd::default().or_baseline(), simd => loop {
+            let mut grid = Self { bounds, origin: bounds.min, shift, size: size_at(shift), ..Self::default() };
             // Many large triangles would each be in a great many cells; coarser cells hold them.
-            if grid.fill(&boxes, facets, if shift < 31 { most_entries } else { usize::MAX }) {
-                grid.split_crowded(&boxes, facets, most_entries);
-                grid.list_groups(members);
-                return grid;
+            if grid.fill(simd, tree, prefilters, if shift < 31 { most_entries } else { usize::MAX }) {
+                grid.split_crowded(simd, tree, prefilters, most_entries);
+                break grid;
             }
             shift += 1;
-        }
+        })
     }
 
-    fn fill(&mut self, boxes: &[Bounds], facets: &[Facet], most_entries: usize) -> bool {
-        let mut pairs: Vec<(u32, u32)> = Vec::new();
-        for (index, (bounds, facet)) in boxes.iter().zip(facets).enumerate() {
-            let Bounds { min, max } = self.cell_range(&bounds.grow(self.halo()));
-            self.for_cells_touching(facet, min, max, &mut |cell| pairs.push((cell as u32, index as u32)));
-            if pairs.len() > most_entries {
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, tree: &Tree, prefilters: &[Prefilter], most_entries: usize) -> bool {
+        let (mut cells, mut ends, mut ranges) = (Vec::new(), Vec::with_capacity(prefilters.len()), Vec::new());
+        let (halo, one) = (1 << (self.shift - 1), Vector::splat(1));
+        for (group, prefilter) in prefilters.iter().enumerate() {
+            let (leaf, Bounds { min, max }) = (tree.leaf(group), Bounds::from(tree.leaf(group).bounds()).grow(halo));
+            ranges.push(Bounds { min: self.place_of(min), max: self.place_of(max) });
+            while let Some(range @ Bounds { min, max }) = ranges.pop() {
+                if volume(range.size() + one) <= FEW_CELLS {
+                    for z in min.z..max.z + 1 {
+                        for y in min.y..max.y + 1 {
+                            for x in min.x..max.x + 1 {
+                                let place = Vector::new(x, y, z);
+                                if reaches(simd, leaf, prefilter, self.origin + (place * 2 + one) * halo, 2 * halo) {
+                                    cells.push(self.index(place) as u32);
+                                }
+                            }
+                        }
+                    }
+                    continue;
+                }
+                // Halving it until it misses has a slope cost its area only.
+                let (centre, axis) = (self.origin + (min + max + one) * halo, range.longest_axis());
+                if reaches(simd, leaf, prefilter, centre, (range.size()[axis] + 2) * halo) {
+                    let (mut low, mut high) = (max.to_array(), min.to_array());
+                    low[axis] = min[axis].midpoint(max[axis]);
+                    high[axis] = low[axis] + 1;
+                    ranges.extend([Bounds { min, max: low.into() }, Bounds { min: high.into(), max }]);
+                }
+            }
+            ends.push(cells.len());
+            if cells.len() > most_entries {
                 return false;
             }
         }
-        self.cells = vec![Cell::default(); (self.size.x * self.size.y * self.size.z) as usize];
-        pairs.iter().for_each(|&(cell, _)| self.cells[cell as usize].count += 1);
-        let mut start = 0;
-        for cell in &mut self.cells {
-            (cell.start, start, cell.count) = (start, start + cell.count, 0);
-        }
-        self.entries = vec![0; pairs.len()];
-        for (cell, triangle) in pairs {
-            let cell = &mut self.cells[cell as usize];
-            self.entries[(cell.start + cell.count) as usize] = triangle;
-            cell.count += 1;
-        }
+        self.sort(&cells, &ends);
         true
     }
 
-    /// Halves a range of cells until it misses the triangle, so a slope costs its area only.
-    fn for_cells_touching(&self, facet: &Facet, min: Vector, max: Vector, found: &mut impl FnMut(usize)) {
-        let span = max - min;
-        let centre = self.origin + (min + max + Vector::splat(1)) * self.halo();
-        if !facet.may_touch(centre, (span.max_abs() + 2) * self.halo()) {
-            return;
+    /// `cells` has those of each group in turn, up to its end.
+    fn sort(&mut self, cells: &[u32], ends: &[usize]) {
+        self.starts = vec![0; volume(self.size) as usize + 2];
+        cells.iter().for_each(|&cell| self.starts[cell as usize + 2] += 1);
+        (2..self.starts.len()).for_each(|cell| self.starts[cell] += self.starts[cell - 1]);
+        self.entries = vec![0; cells.len()];
+        for ((&start, &end), group) in [0].iter().chain(ends).zip(ends).zip(0..) {
+            for &cell in &cells[start..end] {
+                let next = &mut self.starts[cell as usize + 1];
+                (self.entries[*next as usize], *next) = (group, *next + 1);
+            }
         }
-        let Some(axis) = (0..3).find(|&axis| span[axis] > 0 && span[axis] == span.max_abs()) else {
-            return found(self.index(min));
-        };
-        let with = |ends: Vector, value: i64| Vector::from([0, 1, 2].map(|i| if i == axis { value } else { ends[i] }));
-        let middle = min[axis] + span[axis] / 2;
-        self.for_cells_touching(facet, min, with(max, middle), found);
-        self.for_cells_touching(facet, with(min, middle + 1), max, found);
+        self.starts.pop();
+    }
+
+    fn list(&self, cell: usize) -> core::ops::Range<usize> {
+        self.starts[cell] as usize..self.starts[cell + 1] as usize
     }
 
     /// Splits a level at a time, so that the budget of entries is spent evenly.
-    fn split_crowded(&mut self, boxes: &[Bounds], facets: &[Facet], most_entries: usize) {
+    #[inline(always)]
+    fn split_crowded<S: Simd>(&mut self, simd: S, tree: &Tree, prefilters: &[Prefilter], most_entries: usize) {
         let corner = |index: i64| {
             let place =
                 Vector::new(index % self.size.x, index / self.size.x % self.size.y, index / self.size.x / self.size.y);
             self.origin + place * (1 << self.shift)
         };
-        let tops = (0..self.cells.len()).filter(|&index| self.cells[index].count > CROWDED);
-        let mut crowded: Vec<_> = tops.map(|index| (index, corner(index as i64))).collect();
+        let crowded = (0..self.starts.len() - 1).filter(|&cell| self.list(cell).len() > MOST_FILTERED);
+        let mut crowded: Vec<_> = crowded.map(|cell| (cell, corner(cell as i64))).collect();
         for shift in (LEAST_SHIFT..self.shift).rev() {
-            crowded.sort_by_key(|&(index, _)| core::cmp::Reverse(self.cells[index].count));
-            for (index, corner) in core::mem::take(&mut crowded) {
+            crowded.sort_by_key(|&(cell, _)| core::cmp::Reverse(self.list(cell).len()));
+            for (parent, corner) in core::mem::take(&mut crowded) {
                 if self.entries.len() > most_entries {
                     return;
                 }
-                let parent = self.cells[index];
-                (self.cells[index].children, self.has_children) = (self.cells.len() as u32, true);
+                self.children.resize(self.children.len().max(parent + 1), 0);
+                self.children[parent] = self.starts.len() as u32 - 1;
                 for child in 0..8 {
-                    let (corner, start) = (corner + octant(child, shift), self.entries.len() as u32);
-                    for entry in parent.start..parent.start + parent.count {
-                        let triangle = self.entries[entry as usize];
-                        if reaches(&facets[triangle as usize], &boxes[triangle as usize], corner, shift) {
-                            self.entries.push(triangle);
+                    let corner = corner + Vector::new(child & 1, child >> 1 & 1, child >> 2) * (1 << shift);
+                    let (centre, cell) = (corner + Vector::splat(1 << (shift - 1)), self.starts.len() - 1);
+                    for entry in self.list(parent) {
+                        let group = self.entries[entry];
+                        if reaches(simd, tree.leaf(group as usize), &prefilters[group as usize], centre, 1 << shift) {
+                            self.entries.push(group);
                         }
                     }
-                    let count = self.entries.len() as u32 - start;
-                    if count > CROWDED {
-                        crowded.push((self.cells.len(), corner));
-                    }
-                    self.cells.push(Cell { start, count, children: 0 });
+                    self.starts.push(self.entries.len() as u32);
+                    crowded.extend((self.list(cell).len() > MOST_FILTERED).then_some((cell, corner)));
                 }
             }
         }
-    }
-
-    fn list_groups(&mut self, members: &[u32]) {
-        let mut group_of = vec![0; members.len()];
-        members.iter().enumerate().for_each(|(place, &member)| group_of[member as usize] = place / GROUP);
-        let mut last_cell_of = vec![usize::MAX; members.len().div_ceil(GROUP)];
-        self.group_starts.push(0);
-        for (index, cell) in self.cells.iter().enumerate() {
-            for &triangle in &self.entries[cell.start as usize..][..cell.count as usize] {
-                let group = group_of[triangle as usize];
-                if core::mem::replace(&mut last_cell_of[group], index) != index {
-                    self.group_entries.push(group as u32);
-                }
-            }
-            self.group_starts.push(self.group_entries.len() as u32);
-        }
-    }
-
-    #[inline(always)]
-    fn halo(&self) -> i64 {
-        1 << (self.shift - 1)
     }
 
     #[inline(always)]
@@ -178,18 +163,9 @@ impl Grid {
         (point - self.origin).zip(self.size, |offset, size| (offset >> self.shift).max(0).min(size - 1))
     }
 
-    fn cell_range(&self, bounds: &Bounds) -> Bounds {
-        Bounds { min: self.place_of(bounds.min), max: self.place_of(bounds.max) }
-    }
-
     #[inline(always)]
     fn index(&self, place: Vector) -> usize {
         (place.x + self.size.x * (place.y + self.size.y * place.z)) as usize
-    }
-
-    #[inline(always)]
-    fn list(&self, cell: Cell) -> &[u32] {
-        &self.entries[cell.start as usize..][..cell.count as usize]
     }
 
     /// The smallest cell that answers for `radius` around a point, if any does; and how far from
@@ -202,10 +178,12 @@ impl Grid {
             (1 << shift) - from_middle.max_abs()
         };
         let (mut cell, mut shift) = (self.index(offset.map(|value| value >> self.shift)), self.shift);
-        while self.has_children && self.cells[cell].children != 0 && complete(shift - 1) >= radius {
+        while let Some(&first @ 1..) = self.children.get(cell)
+            && complete(shift - 1) >= radius
+        {
             shift -= 1;
             let child = offset.map(|value| value >> shift & 1).dot(Vector::new(1, 2, 4));
-            cell = self.cells[cell].children as usize + child as usize;
+            cell = first as usize + child as usize;
         }
         (cell, complete(shift))
     }
@@ -219,45 +197,7 @@ impl Grid {
             return Some((&[], away - 1));
         }
         let (cell, complete) = self.cell_around(point, radius);
-        let (start, end) = (self.group_starts[cell] as usize, self.group_starts[cell + 1] as usize);
-        (complete >= radius).then_some((&self.group_entries[start..end], complete))
-    }
-
-    /// Visits every triangle within `radius` of a point, perhaps more than once, and perhaps others.
-    pub(super) fn around(&self, point: Vector, radius: i64, visit: &mut dyn FnMut(u32)) {
-        if self.bounds.gap_to(point) > radius {
-            return;
-        }
-        let (cell, complete) = self.cell_around(point, radius);
-        if complete >= radius {
-            return self.list(self.cells[cell]).iter().for_each(|&triangle| visit(triangle));
-        }
-        let Bounds { min, max } = self.cell_range(&Bounds { min: point, max: point }.grow(radius - self.halo()));
-        if (max - min + Vector::splat(1)).to_array().iter().product::<i64>() > i64::from(self.triangle_count) {
-            return (0..self.triangle_count).for_each(visit);
-        }
-        for z in min.z..=max.z {
-            for y in min.y..=max.y {
-                let row = &self.cells[self.index(Vector::new(min.x, y, z))..=self.index(Vector::new(max.x, y, z))];
-                row.iter().flat_map(|&cell| self.list(cell)).for_each(|&triangle| visit(triangle));
-            }
-        }
-    }
-
-    /// Visits every triangle within `reach` of a segment, perhaps more than once, and perhaps others.
-    pub(super) fn along(&self, from: Vector, to: Vector, reach: i64, visit: &mut dyn FnMut(u32)) {
-        // Each halving may move the middle by half a unit.
-        const DRIFT: i64 = 17;
-        if self.bounds.gap(&Bounds::between(from, to)) > reach + DRIFT {
-            return;
-        }
-        let (middle, half) = ((from + to).div_round(2), (to - from).max_abs() / 2 + DRIFT);
-        let (cell, complete) = self.cell_around(middle, half + reach);
-        if half > reach.max(2 * DRIFT) && (complete < half + reach || self.cells[cell].children != 0) {
-            self.along(from, middle, reach, visit);
-            self.along(middle, to, reach, visit);
-        } else {
-            self.around(middle, half + reach, visit);
-        }
+        let (start, end) = (self.starts[cell] as usize, self.starts[cell + 1] as usize);
+        (complete >= radius).then_some((&self.entries[start..end], complete))
     }
 }

@@ -64,7 +64,7 @@ impl Level<'_> {
     /// The first surface that a point passes through in this step.
     pub(crate) fn first_crossing(&self, simd: Simd, from: Vector, to: Vector, mask: Mask) -> Option<(Feature, Touch)> {
         let mut first: Option<(Feature, Touch)> = None;
-        self.sweep(simd, &Path::straight(from, to), (4, mask), |item, touch| {
+        self.sweep(simd, &Path { goes_on: false, ..Path::straight(from, to) }, (4, mask), |item, touch| {
             if touch.crossing.is_some() && first.is_none_or(|(best, its)| (touch.crossing, item) < (its.crossing, best))
             {
                 first = Some((item, touch));

@@ -1,13 +1,16 @@
 use alloc::{sync::Arc, vec::Vec};
 
+use fearless_simd::Level;
+use flinders_body::{Aabb, Tree};
 use flinders_math::{UNIT_BITS, Vector};
 
-use super::Touch;
 use super::facet::{Facet, Triangle, crossing, is_in_front};
 use super::grid::Grid;
 use super::path::{Clearance, Path, SLACK, rough_length};
-use super::prefilter::{GROUP, MOST_FILTERED, Prefilter, Probe, grouped};
+use super::prefilter::{GROUP, MOST_FILTERED, Prefilter, Probe};
 use super::ridge::{Ridges, ridges};
+use super::{Bounds, Touch};
+use crate::simd::BASELINE;
 use crate::{Remains, Simd};
 
 /// How far outside a triangle a point may be and still count as over it.
@@ -36,22 +39,34 @@ pub(crate) struct Triangles {
     pub(super) key: u64,
     pub(super) triangles: Vec<Triangle>,
     pub(super) facets: Vec<Facet>,
-    /// One for each group of triangles.
+    /// Its leaves are the groups.
+    pub(super) tree: Tree,
+    /// One for each group.
     prefilters: Vec<Prefilter>,
-    /// The triangles, group by group.
-    members: Vec<u32>,
     /// The face and material of each.
     pub(super) sources: Vec<[u32; 2]>,
-    /// Which edges of each stand out.
-    pub(super) ridges: Vec<Ridges>,
-    pub(super) grid: Grid,
+    /// Group by group.
+    pub(super) faces: Vec<Face>,
+    grid: Grid,
     /// Whether whatever is inside may leave.
     pub(super) one_sided: bool,
 }
 
+/// All that a body needs of a triangle, in one line of the processor's cache.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(super) struct Face {
+    pub corners: Triangle,
+    pub normal: [i32; 3],
+    pub ridges: Ridges,
+    pub index: u32,
+}
+
 impl Triangles {
     pub(super) fn new(source: impl Iterator<Item = (Triangle, [u32; 2])>, one_sided: bool) -> Self {
-        let (mut triangles, mut facets, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+        let count = source.size_hint().0;
+        let (mut triangles, mut facets, mut sources) =
+            (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
         for (triangle, source) in source {
             if let Some(facet) = Facet::new(&triangle) {
                 triangles.push(triangle);
@@ -59,12 +74,27 @@ impl Triangles {
                 sources.push(source);
             }
         }
-        let members = grouped(&triangles);
-        let prefilter = |group: &[u32]| Prefilter::new(group.iter().map(|&index| &facets[index as usize]));
-        let (prefilters, grid) =
-            (members.chunks(GROUP).map(prefilter).collect(), Grid::new(&triangles, &facets, &members));
-        let ridges = ridges(&triangles, &facets);
-        Self { key: 0, grid, triangles, facets, prefilters, members, sources, ridges, one_sided }
+        let tree = Tree::of(&Vec::from_iter(triangles.iter().copied().map(Aabb::around)));
+        let prefilter = |group| Prefilter::new(tree.leaf(group).items().iter().map(|&index| &facets[index as usize]));
+        let prefilters = Vec::from_iter((0..triangles.len().div_ceil(GROUP)).map(prefilter));
+        let (grid, ridges) = (Grid::new(&tree, &prefilters), ridges(&triangles, &facets));
+        let face = |&index: &u32| {
+            let at = index as usize;
+            Face { corners: triangles[at], normal: facets[at].normal, ridges: ridges[at], index }
+        };
+        let mut faces = Vec::with_capacity(triangles.len());
+        (0..prefilters.len()).for_each(|group| faces.extend(tree.leaf(group).items().iter().map(face)));
+        Self { key: 0, grid, triangles, facets, tree, prefilters, sources, faces, one_sided }
+    }
+
+    /// Visits each triangle within `radius` of a point, and perhaps others.
+    pub(super) fn around(&self, point: Vector, radius: i64, visit: impl FnMut(u32)) {
+        self.tree.meeting(BASELINE, &Bounds::between(point, point).grow(radius).into(), visit);
+    }
+
+    /// Visits each triangle within `reach` of a segment, and perhaps others.
+    pub(super) fn along(&self, simd: Level, ends: [Vector; 2], reach: i64, visit: impl FnMut(u32)) {
+        self.tree.along(simd, ends.map(Vector::to_array), reach, visit);
     }
 
     pub(super) fn with_key(mut self, key: u64) -> Self {
@@ -85,8 +115,9 @@ impl CollisionMesh {
     pub(super) fn sweep(&self, simd: Simd, path: &Path, reach: i64, mut found: impl FnMut(u32, Touch)) -> Clearance {
         let Path { from, to, .. } = *path;
         let travel = rough_length(to - from) + SLACK;
-        let Some((groups, range)) = self.grid.groups_around(to, reach + travel) else {
-            self.sweep_far(from, to, reach, &mut found);
+        let listed = path.goes_on.then(|| self.grid.groups_around(to, reach + travel)).flatten();
+        let Some((groups, range)) = listed else {
+            self.sweep_far(simd, from, to, reach, &mut found);
             return Clearance::all_round(0);
         };
         let (probe, mut room) = (Probe::new(path, reach, travel, range), Clearance::all_round(range - reach));
@@ -96,7 +127,7 @@ impl CollisionMesh {
             while near != 0 {
                 let bit = near.trailing_zeros() as usize;
                 near &= near - 1;
-                let index = self.members[groups[bit / GROUP] as usize * GROUP + bit % GROUP];
+                let index = self.tree.leaf(groups[bit / GROUP] as usize).items()[bit % GROUP];
                 let [end, outside] = self.measure(index, to);
                 match self.touch(index, (from, to), [end, outside], reach) {
                     Some(touch) => found(index, touch),
@@ -107,9 +138,9 @@ impl CollisionMesh {
         room
     }
 
-    /// For a long move or a large piece, which no one list covers.
-    fn sweep_far(&self, from: Vector, to: Vector, reach: i64, found: &mut dyn FnMut(u32, Touch)) {
-        self.grid.along(from, to, reach + SLACK, &mut |index| {
+    /// For a move that needs no room found, and for a long one or a large piece, which no one list covers.
+    fn sweep_far(&self, simd: Simd, from: Vector, to: Vector, reach: i64, found: &mut dyn FnMut(u32, Touch)) {
+        self.along(simd.or_baseline(), [from, to], reach + SLACK, |index| {
             if let Some(touch) = self.touch(index, (from, to), self.measure(index, to), reach) {
                 found(index, touch);
             }
@@ -187,7 +218,7 @@ impl CollisionMesh {
     /// The first triangle that a segment passes through, and the fraction of the way at which.
     pub(super) fn cast(&self, from: Vector, to: Vector) -> Option<(i64, u32)> {
         let mut first: Option<(i64, u32)> = None;
-        self.grid.along(from, to, 0, &mut |index| {
+        self.along(BASELINE, [from, to], 0, |index| {
             let (facet, triangle) = (&self.facets[index as usize], &self.triangles[index as usize]);
             let (start, end) = (facet.height(from), facet.height(to));
             if start.min(end) <= Facet::ERROR

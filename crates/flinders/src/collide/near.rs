@@ -2,42 +2,61 @@
 
 use alloc::vec::Vec;
 
-use flinders_body::{Point, Rod, Sides, Surfaces, Triangle, Vec3};
+use fearless_simd::Level as Instructions;
+use flinders_body::{Aabb, Placed, Point, Rod, Sides, Surfaces, Travel, Triangle, Vec3, each_bit};
 use flinders_math::{ONE, Vector};
 
-use super::mesh::CollisionMesh;
+use super::mesh::{CollisionMesh, Face};
 use super::path::SLACK;
+use super::prefilter::GROUP;
 use super::round::Round;
 use super::shape::Solid;
 use super::{Bounds, Collider, Feature, Level, Mask, rough_length};
 use crate::body::UNIT;
 use crate::space::METRE;
 
-/// So that a [`Nearby`] fills two lines of the processor's cache.
-const MOST_CACHED: usize = 25;
+/// So that a [`Nearby`] fills a line of the processor's cache.
+const MOST_CACHED: usize = 7;
 /// A smaller mesh is searched as fast as it is recalled, and would put the level out of the cache.
 const LEAST_CACHED_MESH: usize = 64;
 
-/// A ball that moves, in metres but for its centre.
+/// What is within a ball and within a box, as they move. It is in metres but for its centre.
 #[derive(Clone, Copy)]
 pub(crate) struct Search {
     pub centre: Vector,
     pub way: Vec3,
     pub reach: f32,
+    /// The box's least and greatest corner.
+    pub extent: [Vec3; 2],
     pub mask: Mask,
     /// Whether colliders are taken where they end the step, and not where they begin it.
     pub is_at_end: bool,
+    pub simd: Instructions,
 }
 
-/// The triangles of a mesh that may be within a ball. That is true whatever else changes, so it is never stale.
+impl Search {
+    /// For all that a body may touch as it travels. `bounds` hold it while it turns.
+    #[inline(always)]
+    pub(crate) fn new(centre: Vector, body: &Placed<'_>, bounds: [Vec3; 2], travel: &Travel, mask: Mask) -> Self {
+        let margin = body.skin + travel.margin;
+        let reach = body.radius * (1.0 + travel.turn.square() / 2.0) + margin;
+        let extent = Surfaces::extent(body, bounds, travel);
+        Self { centre, way: travel.way, reach, extent, mask, is_at_end: false, simd: crate::simd::BASELINE }
+    }
+}
+
+/// The triangles of a mesh that meet a box. That is true whatever else changes, so it is never stale.
 #[derive(Clone, Copy, Default)]
+#[repr(align(64))]
 pub(crate) struct Nearby {
     mesh: u64,
-    centre: [i32; 3],
-    radius: i32,
+    bounds: Aabb,
     count: u32,
-    triangles: [u32; MOST_CACHED],
+    groups: [Members; MOST_CACHED],
 }
+
+/// A group, above a bit for each of its triangles that is meant.
+type Members = u32;
 
 /// What a search found.
 #[derive(Clone, Default)]
@@ -45,7 +64,7 @@ pub(crate) struct NearbyLevel {
     pub surfaces: Surfaces,
     features: Vec<Feature>,
     colliders: Vec<u32>,
-    candidates: Vec<u32>,
+    groups: Vec<Members>,
 }
 
 /// A search in a collider's own frame.
@@ -77,7 +96,7 @@ impl NearbyLevel {
         self.surfaces.reserve(256);
         self.features.reserve(256);
         self.colliders.reserve(64);
-        self.candidates.reserve(1024);
+        self.groups.reserve(256);
     }
 
     /// What a point is on.
@@ -90,6 +109,9 @@ impl NearbyLevel {
         self.surfaces.clear();
         self.features.clear();
         self.colliders.clear();
+        if let [only] = level.colliders {
+            return self.add(only, 0, search, nearby);
+        }
         let end = search.centre + search.way.to_units(1.0 / UNIT).into();
         level.broad.near(
             level.colliders,
@@ -126,7 +148,7 @@ impl NearbyLevel {
         }
         let (local, reach) = (collider.localise(search), (search.reach / UNIT) as i64);
         match *collider.solid() {
-            Solid::Triangles(ref mesh) => self.add_mesh(mesh, index, &local, reach, nearby),
+            Solid::Triangles(ref mesh) => self.add_mesh(mesh, index, search, &local, nearby),
             Solid::Floor { up } => {
                 let height = local.centre.y * up;
                 if height + (local.way.y * up).min(0) < reach {
@@ -134,9 +156,9 @@ impl NearbyLevel {
                     let corner =
                         |(x, z)| local.place(Vector::new(local.centre.x + x * side * up, 0, local.centre.z + z * side));
                     let (corners, normal) = ([(-2, -1), (0, 2), (2, -1)].map(corner), local.turn(Vec3::Y * up as f32));
-                    let (height, way, source) = (height as f32 * UNIT, local.carry, self.source(index, 0));
-                    let sides = Sides::HalfSpace;
-                    self.surfaces.triangles.push(Triangle { corners, normal, height, way, ridges: 0, sides, source });
+                    let mut floor = Triangle::new(corners, normal, height as f32 * UNIT);
+                    (floor.way, floor.sides, floor.source) = (local.carry, Sides::HalfSpace, self.source(index, 0));
+                    self.surfaces.triangles.push(floor);
                 }
             }
             Solid::Round(Round { radius, half_length }) => {
@@ -148,100 +170,68 @@ impl NearbyLevel {
     }
 
     #[inline(always)]
-    fn add_mesh(&mut self, mesh: &CollisionMesh, collider: u32, local: &LocalSearch, reach: i64, nearby: &mut Nearby) {
-        let (length, middle) = (rough_length(local.way), local.centre + local.way.shift_round(1));
-        let (is_long, radius) = (length > 2 * reach + METRE / 4, reach + length / 2);
-        let mut candidates = core::mem::take(&mut self.candidates);
-        let is_known = nearby.mesh == mesh.key
-            && rough_length(middle - nearby.centre.into()) + radius + SLACK <= nearby.radius.into();
-        let list = if is_known && !is_long {
-            &nearby.triangles[..nearby.count as usize]
+    fn add_mesh(
+        &mut self,
+        mesh: &CollisionMesh,
+        collider: u32,
+        search: &Search,
+        local: &LocalSearch,
+        nearby: &mut Nearby,
+    ) {
+        let (reach, end) = ((search.reach / UNIT) as i64 + SLACK, local.centre + local.way);
+        let units =
+            |offset: Vec3| Vector::new((offset.x / UNIT) as i64, (offset.y / UNIT) as i64, (offset.z / UNIT) as i64);
+        let [least, greatest] = match local.rotation {
+            Some(_) => [Vector::splat(-reach), Vector::splat(reach)],
+            None => [units(search.extent[0]), units(search.extent[1])],
+        };
+        let Bounds { min, max } = Bounds::between(local.centre, end);
+        let bounds = Bounds { min: min + least, max: max + greatest }.grow(SLACK);
+        let (wanted, mut found) = (Aabb::from(bounds), core::mem::take(&mut self.groups));
+        found.clear();
+        let mut note = |group: u32, members: u8| found.push(group << GROUP | u32::from(members));
+        let groups = if rough_length(local.way) > 2 * reach + METRE / 4 {
+            mesh.tree.leaves_along(search.simd, [local.centre.to_array(), end.to_array()], reach, &mut note);
+            &found[..]
+        } else if mesh.faces.len() < LEAST_CACHED_MESH {
+            mesh.tree.leaves_meeting(search.simd, &wanted, &mut note);
+            &found[..]
+        } else if nearby.mesh == mesh.key && nearby.bounds.holds(&wanted) {
+            &nearby.groups[..nearby.count as usize]
         } else {
-            candidates.clear();
-            if is_long {
-                mesh.along_way(local.centre, local.centre + local.way, reach, &mut candidates);
-            } else if mesh.triangles.len() < LEAST_CACHED_MESH {
-                mesh.within(middle, radius + SLACK, &mut candidates);
-            } else {
-                // Far enough for some steps more.
-                let centre = middle + local.way * 2;
-                let wide = radius + SLACK + (reach / 3).max(3 * length);
-                mesh.within(centre, wide, &mut candidates);
-                if let (Some(kept), Ok(wide)) = (nearby.triangles.get_mut(..candidates.len()), wide.try_into()) {
-                    kept.copy_from_slice(&candidates);
-                    (nearby.mesh, nearby.centre, nearby.radius, nearby.count) =
-                        (mesh.key, centre.narrow(), wide, kept.len() as u32);
+            // Far enough for some steps more.
+            let ahead = Bounds { min: bounds.min + local.way * 5, max: bounds.max + local.way * 5 };
+            let wide = bounds.union(ahead).grow(reach / 3).into();
+            mesh.tree.leaves_meeting(search.simd, &wide, &mut note);
+            if let Some(kept) = nearby.groups.get_mut(..found.len()) {
+                kept.copy_from_slice(&found);
+                (nearby.mesh, nearby.bounds, nearby.count) = (mesh.key, wide, found.len() as u32);
+            }
+            &found[..]
+        };
+        for &members in groups {
+            let faces = &mesh.faces[(members >> GROUP) as usize * GROUP..];
+            // It does not branch on what it reads, so that the faces are all fetched at once.
+            let mut near = 0;
+            for lane in each_bit((members as u8).into()) {
+                near |= u64::from(Aabb::around(faces[lane].corners).meets(&wanted)) << lane;
+            }
+            for face in each_bit(near).map(|lane| &faces[lane]).filter(|face| mesh.has(face.index)) {
+                let Face { corners: [a, b, c], normal, ridges, index } = *face;
+                let height = (local.centre - a.into()).along(normal.into()) as f32 * UNIT;
+                let normal = local.turn(Vec3::from_units(normal, 1.0 / ONE as f32));
+                let rise = normal.dot(search.way - local.carry) / 2.0;
+                if (height + rise).abs() > search.reach + rise.abs() {
+                    continue;
                 }
+                let corners = [local.place(a.into()), local.place(b.into()), local.place(c.into())];
+                let mut triangle = Triangle::new(corners, normal, height);
+                (triangle.way, triangle.ridges) = (local.carry, ridges.felt_by(2 * reach));
+                triangle.sides = if mesh.one_sided { Sides::Front } else { Sides::Both };
+                triangle.source = self.source(collider, index);
+                self.surfaces.triangles.push(triangle);
             }
-            &candidates
-        };
-        let sides = if mesh.one_sided { Sides::Front } else { Sides::Both };
-        for &index in list {
-            let facet = &mesh.facets[index as usize];
-            if !mesh.has(index) || (!is_long && !mesh.is_within(index, middle, radius)) {
-                continue;
-            }
-            let [a, b, c] = mesh.triangles[index as usize];
-            let triangle = Triangle {
-                corners: [local.place(a.into()), local.place(b.into()), local.place(c.into())],
-                normal: local.turn(Vec3::from_units(facet.normal, 1.0 / ONE as f32)),
-                height: facet.height(local.centre) as f32 * UNIT,
-                way: local.carry,
-                ridges: mesh.ridges[index as usize].felt_by(2 * reach),
-                sides,
-                source: self.source(collider, index),
-            };
-            self.surfaces.triangles.push(triangle);
         }
-        self.candidates = candidates;
-    }
-}
-
-impl CollisionMesh {
-    /// Adds, in order, every triangle within a ball and perhaps others.
-    fn within(&self, centre: Vector, radius: i64, found: &mut Vec<u32>) {
-        self.grid.around(centre, radius, &mut |index| {
-            let facet = &self.facets[index as usize];
-            if facet.height(centre).abs() <= radius && facet.outside(centre) <= radius {
-                found.push(index);
-            }
-        });
-        found.sort_unstable();
-        found.dedup();
-    }
-
-    /// Adds, in order, every triangle within reach of a segment and perhaps others.
-    fn along_way(&self, from: Vector, to: Vector, reach: i64, found: &mut Vec<u32>) {
-        self.grid.along(from, to, reach, &mut |index| {
-            let [start, end] = [from, to].map(|point| self.facets[index as usize].height(point));
-            if start.min(end) <= reach && start.max(end) >= -reach {
-                found.push(index);
-            }
-        });
-        found.sort_unstable();
-        found.dedup();
-    }
-
-    /// By the true distance, so that what is found does not depend on how wide a cached search was.
-    #[inline(always)]
-    fn is_within(&self, index: u32, centre: Vector, radius: i64) -> bool {
-        let facet = &self.facets[index as usize];
-        if facet.height(centre).abs() > radius {
-            return false;
-        }
-        let outside = facet.outside(centre);
-        let reaches_edge = || {
-            let [a, b, c] =
-                self.triangles[index as usize].map(|corner| crate::space::to_floats(Vector::from(corner) - centre));
-            let dot = |a: [f64; 3], b: [f64; 3]| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-            [(a, b), (b, c), (c, a)].into_iter().any(|(from, to)| {
-                let along = [to[0] - from[0], to[1] - from[1], to[2] - from[2]];
-                let (part, whole) = (-dot(from, along), dot(along, along));
-                let part = part.clamp(0.0, whole);
-                dot(from, from) * whole + part * (part + 2.0 * dot(from, along))
-                    <= (radius as f64) * (radius as f64) * whole
-            })
-        };
-        outside <= 0 || (outside <= radius && reaches_edge())
+        self.groups = found;
     }
 }

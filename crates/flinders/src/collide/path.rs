@@ -20,6 +20,8 @@ pub(crate) struct Path {
     pub velocity: Vector,
     /// Added to the velocity in each step.
     pub pull: Vector,
+    /// Whether the room at its end matters.
+    pub goes_on: bool,
 }
 
 impl Path {
@@ -28,7 +30,7 @@ impl Path {
     /// A move whose future does not matter.
     #[inline(always)]
     pub(crate) fn straight(from: Vector, to: Vector) -> Self {
-        Self { from, to, velocity: Vector::ZERO, pull: Vector::ZERO }
+        Self { from, to, velocity: Vector::ZERO, pull: Vector::ZERO, goes_on: true }
     }
 }
 

@@ -1,15 +1,12 @@
 //! A quick first look at triangles, eight at once.
 //!
-//! It is the one use of floats in a step, and it decides nothing: it only rules out triangles that
+//! It decides nothing: it only rules out triangles that
 //! are farther away than its own error, which the integer tests would rule out too.
-
-use alloc::vec::Vec;
 
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use flinders_math::{ONE, Vector};
 
-use super::Bounds;
-use super::facet::{Facet, Triangle};
+use super::facet::Facet;
 use super::path::{Clearance, Path, SLACK};
 
 /// Triangles in a group.
@@ -35,28 +32,6 @@ impl Prefilter {
         }
         Self(prefilter)
     }
-}
-
-/// The triangles' indices, ordered so that each [`GROUP`] of them lie close together.
-pub(super) fn grouped(triangles: &[Triangle]) -> Vec<u32> {
-    fn halve(items: &mut [([i32; 3], u32)]) {
-        if items.len() > GROUP {
-            let Bounds { min, max } = Bounds::around(items.iter().map(|item| item.0.into()));
-            let axis = (0..3).max_by_key(|&axis| max[axis] - min[axis]).unwrap_or(0);
-            let middle = items.len().div_ceil(2 * GROUP) * GROUP;
-            items.select_nth_unstable_by_key(middle, |&(centre, index)| (centre[axis], index));
-            let (low, high) = items.split_at_mut(middle);
-            halve(low);
-            halve(high);
-        }
-    }
-    let centre = |triangle: &Triangle| {
-        let Bounds { min, max } = Bounds::around(triangle.map(Vector::from));
-        (min + max).shift_round(1).narrow()
-    };
-    let mut items: Vec<_> = triangles.iter().map(centre).zip(0..).collect();
-    halve(&mut items);
-    items.into_iter().map(|(_, index)| index).collect()
 }
 
 /// A move to filter triangles by, in world units and steps.
@@ -88,6 +63,18 @@ impl Prefilter {
     fn along<S: Simd>(&self, simd: S, plane: usize, [x, y, z]: [Lanes<S>; 3], offset: Lanes<S>) -> Lanes<S> {
         let row = |index: usize| Lanes::from_slice(simd, &self.0[plane][index]);
         row(0).mul_add(x, row(1).mul_add(y, row(2).mul_add(z, offset)))
+    }
+
+    /// A bit for each triangle whose planes let it reach into a cube.
+    #[inline(always)]
+    pub(super) fn reaching<S: Simd>(&self, simd: S, centre: Vector, half_side: i64) -> u64 {
+        let point = spread(simd, [centre.x as f32, centre.y as f32, centre.z as f32]);
+        let (half_side, error) = (half_side as f32, (((centre.max_abs() + half_side) >> 19) + SLACK) as f32);
+        let [x, y, z, _] = &self.0[0];
+        let slant =
+            Lanes::from_slice(simd, x).abs() + Lanes::from_slice(simd, y).abs() + Lanes::from_slice(simd, z).abs();
+        let (height, outside) = self.measure(simd, point);
+        (height.abs().simd_le(slant * half_side + error) & outside.simd_le(1.75 * half_side + error)).to_bitmask()
     }
 
     /// How far a point is in front of each triangle, and at least how far outside it.

@@ -2,8 +2,8 @@
 
 use alloc::{vec, vec::Vec};
 
-use flinders_math::Vector;
-use hashbrown::HashMap;
+use flinders_math::{Stream, Vector};
+use hashbrown::hash_table::{Entry, HashTable};
 
 use super::facet::{Facet, Triangle};
 
@@ -47,13 +47,19 @@ impl Ridges {
 
 pub(super) fn ridges(triangles: &[Triangle], facets: &[Facet]) -> Vec<Ridges> {
     let mut ridges = vec![Ridges { all: 0o77, sharp: 0o77, widest: u32::MAX }; triangles.len()];
-    let mut unpaired = HashMap::with_capacity(triangles.len() / 2);
-    for (index, triangle) in triangles.iter().enumerate() {
+    let ends = |(index, edge): (usize, usize)| (triangles[index][edge], triangles[index][(edge + 1) % 3]);
+    let hash = |half: &(usize, usize)| {
+        let mix = |[x, y, z]: [i32; 3]| Stream::new((x as u64) << 40 ^ (y as u64) << 20 ^ z as u64).next_u64();
+        mix(ends(*half).0).wrapping_add(mix(ends(*half).1))
+    };
+    let mut unpaired = HashTable::new();
+    for index in 0..triangles.len() {
         for edge in 0..3 {
-            let (from, to) = (triangle[edge], triangle[(edge + 1) % 3]);
-            let (other, its_edge): (usize, usize) = match unpaired.entry((from.min(to), from.max(to))) {
-                hashbrown::hash_map::Entry::Occupied(entry) => entry.remove(),
-                hashbrown::hash_map::Entry::Vacant(entry) => {
+            let (from, to) = ends((index, edge));
+            let is_same = |&other: &(usize, usize)| ends(other) == (to, from) || ends(other) == (from, to);
+            let (other, its_edge) = match unpaired.entry(hash(&(index, edge)), is_same, hash) {
+                Entry::Occupied(entry) => entry.remove().0,
+                Entry::Vacant(entry) => {
                     entry.insert((index, edge));
                     continue;
                 }

@@ -173,12 +173,38 @@ fn box_triangle(half_size: [i32; 3], index: u32) -> ([[i32; 3]; 3], [u32; 2]) {
     (corners, [face, 0])
 }
 
+/// What a definition keeps of the work of adding it.
+#[derive(Clone, Default)]
+pub(super) struct Prepared(Option<Arc<Triangles>>);
+
+impl Prepared {
+    pub(super) fn of(shape: &Shape) -> Result<Self, Error> {
+        Ok(Self(match shape.solid(shape.centre()?, &mut MeshCache::default()) {
+            Solid::Triangles(mesh) => Some(mesh.all),
+            Solid::Floor { .. } | Solid::Round(_) => None,
+        }))
+    }
+}
+
+impl core::fmt::Debug for Prepared {
+    fn fmt(&self, formatter: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        self.0.is_some().fmt(formatter)
+    }
+}
+
 /// Finds a surface that another collider or a snapshot still holds, so that instances share one
 /// and a rollback over the loading of a room does not build it again.
 #[derive(Clone, Default)]
 pub(crate) struct MeshCache(Vec<(u64, Weak<Triangles>)>);
 
 impl MeshCache {
+    pub(super) fn offer(&mut self, Prepared(prepared): &Prepared) {
+        if let Some(surface) = prepared {
+            self.0.retain(|(key, _)| *key != surface.key);
+            self.0.push((surface.key, Arc::downgrade(surface)));
+        }
+    }
+
     fn solid(&mut self, key: u64, remains: Option<Remains>, build: impl FnOnce() -> Triangles) -> Solid {
         self.0.retain(|(_, surface)| surface.strong_count() > 0);
         let known = self.0.iter().find(|(known, _)| *known == key).and_then(|(_, surface)| surface.upgrade());

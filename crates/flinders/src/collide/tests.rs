@@ -97,7 +97,7 @@ fn an_arc_touches_nothing_within_the_room_ahead() {
         let velocity = near(Vector::ZERO, 1 << random.between(8, 21), random);
         let pull = near(Vector::ZERO, 1 << random.between(0, 17), random);
         let at = |step: i64| start + (velocity * (2 * step) + pull * (step * step)).shift_round(9);
-        let path = Path { from: at(-1), to: start, velocity, pull };
+        let path = Path { from: at(-1), to: start, velocity, pull, goes_on: true };
         let mut is_touching = false;
         let room = surface.sweep(Simd::default(), &path, reach, |_, _| is_touching = true).less(path::SLACK);
         let mut gone = 0;

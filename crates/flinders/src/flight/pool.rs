@@ -250,7 +250,7 @@ impl Pool {
         self.bodies.search(launches, &passes, |body| visit(body.record));
         let asleep = &self.lanes[Phase::Asleep as usize];
         if self.sleeping_points.is_current() {
-            self.sleeping_points.tree().search(&passes, |place, _| visit(asleep.cold[place as usize].record));
+            self.sleeping_points.tree().search(&passes, |place| visit(asleep.cold[place as usize].record));
         } else {
             asleep.cold.iter().for_each(|cold| visit(cold.record));
         }

@@ -221,7 +221,7 @@ impl Stepper<'_> {
         }
         let ContactCache { contact_params, before_contact, last_contact } = cache;
         let pull = Vector::new(0, motion.gravity.into(), 0);
-        let path = Path { from, to: motion.position.into(), velocity: motion.velocity.into(), pull };
+        let path = Path { from, to: motion.position.into(), velocity: motion.velocity.into(), pull, goes_on: true };
         let mut sole = self.touch_last_contact(core::mem::take(last_contact), &path, contact_params);
         if sole.is_none() {
             let (room, touch_count, last_touch) = self.search(&path, contact_params);

@@ -59,6 +59,6 @@ impl Flights {
         });
         sleeping_points
             .tree()
-            .search(|other| other.meets(&wanted), |place, _| found.push(lane.cold[place as usize].record));
+            .meeting(crate::simd::BASELINE, &wanted, |place| found.push(lane.cold[place as usize].record));
     }
 }

@@ -2,12 +2,13 @@
 
 use alloc::{sync::Arc, vec::Vec};
 
-use flinders_body::{Placed, Travel, Vec3};
+use flinders_body::{Placed, Travel};
 use flinders_math::Vector;
 
 use super::{Structure, StructureBuffers, StructureDef};
 use crate::collide::{Collider, LEVEL, Mask, OBJECTS, Search};
 use crate::geometry::{self, Bounds};
+use crate::simd::BASELINE;
 use crate::space::{METRE, Placement};
 use crate::{ColliderId, Fracture, Piece};
 
@@ -125,9 +126,9 @@ fn buries(collider: &Collider, centre: Vector, top: i64, up: i64) -> bool {
 fn holds(collider: &Collider, centre: Vector, placed: &Placed<'_>, up: i64, buffers: &mut StructureBuffers) -> bool {
     let StructureBuffers { near, points, .. } = buffers;
     let travel = Travel { margin: (TOUCHING * placed.radius).max(0.01), ..Travel::default() };
-    let (reach, mask) = (placed.radius + placed.skin + travel.margin, Mask::from(LEVEL | OBJECTS));
-    near.gather_one(collider, &Search { centre, way: Vec3::ZERO, reach, mask, is_at_end: true });
+    let search = Search::new(centre, placed, placed.bounds(BASELINE), &travel, Mask::from(LEVEL | OBJECTS));
+    near.gather_one(collider, &Search { is_at_end: true, ..search });
     points.clear();
-    near.surfaces.touch(placed, &travel, points);
+    near.surfaces.touch(BASELINE, placed, &travel, points);
     points.iter().any(|point| collider.mask & LEVEL != 0 || point.normal.y * up as f32 > 0.5)
 }

@@ -57,7 +57,8 @@ impl Graph {
         for (piece, index) in fracture.pieces().iter().zip(0..) {
             let (placed, substance) = (graph.placed(index, Quaternion::IDENTITY), fracture.substance(piece));
             let position = placement.point(fracture.mesh(), piece.body.centre).narrow();
-            let (radius, bounds) = (placed.radius, box_about(position, placed.bounds(), TOUCHING * placed.radius));
+            let (radius, bounds) =
+                (placed.radius, box_about(position, placed.bounds(crate::simd::BASELINE), TOUCHING * placed.radius));
             let (mass, is_glass) =
                 (fracture.shapes().get(index).mass() * scale.volume, substance.pattern == Pattern::Shards);
             let (volume, strength) = (mass / substance.density, substance.strength);
@@ -90,7 +91,7 @@ impl Graph {
         self.bonds.iter().for_each(|bond| parts.join(bond.piece, bond.other));
         for piece in 0..self.count() {
             let (bounds, part) = (self.bounds(piece), parts.find(piece));
-            self.tree.search(|other| other.meets(&bounds), |other, _| near.extend((other > piece).then_some(other)));
+            self.tree.meeting(crate::simd::BASELINE, &bounds, |other| near.extend((other > piece).then_some(other)));
             near.retain(|&other| parts.find(other) != part);
             let distance = |other: u32| self.offset(piece, other).square().to_bits();
             near.sort_unstable_by_key(|&other| (distance(other), other));
@@ -121,7 +122,7 @@ impl Graph {
     }
 
     pub(super) fn bounds(&self, piece: u32) -> Aabb {
-        self.tree.get(piece).copied().unwrap_or_default()
+        self.tree.get(piece).unwrap_or_default()
     }
 
     pub(super) fn placed(&self, piece: u32, turn: Quaternion) -> Placed<'_> {

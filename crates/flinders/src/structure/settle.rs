@@ -148,7 +148,7 @@ impl Structure {
             (Bounds::between(centre, centre).grow((reach * METRE as f32) as i64).into(), Vec::new());
         graph
             .tree
-            .search(|other| other.meets(&bounds), |piece, _| near.extend((distance(piece) < reach).then_some(piece)));
+            .meeting(crate::simd::BASELINE, &bounds, |piece| near.extend((distance(piece) < reach).then_some(piece)));
         near.sort_unstable();
         let volume = |pieces: &[u32]| pieces.iter().map(|&piece| graph.member(piece).volume).sum::<f32>();
         if !near.iter().all(|&piece| remains.has(piece)) || volume(freed) > volume(&near) / 4.0 {

@@ -108,12 +108,9 @@ impl Structure {
         };
         let (bounds, mut reached) =
             (Aabb::from(Bounds::between(point, point).grow(strike.reach + METRE / 50)), Vec::new());
-        self.graph.tree.search(
-            |other| other.meets(&bounds),
-            |piece, _| {
-                reached.extend(self.nearness(piece, point, strike.reach as f32 * UNIT).map(|share| (piece, share)))
-            },
-        );
+        self.graph.tree.meeting(crate::simd::BASELINE, &bounds, |piece| {
+            reached.extend(self.nearness(piece, point, strike.reach as f32 * UNIT).map(|share| (piece, share)))
+        });
         reached.sort_unstable_by_key(|&(piece, _)| piece);
         let volume: f32 = reached.iter().map(|&(piece, _)| self.graph.member(piece).volume).sum();
         let mut freed = Vec::new();

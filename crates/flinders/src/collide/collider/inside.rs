@@ -94,7 +94,7 @@ impl Collider {
             }
             Solid::Triangles(mesh) => {
                 let mut is_met = mesh.one_sided && self.contains(origin, 1);
-                mesh.grid.around(frame.local(origin), reach, &mut |index| {
+                mesh.around(frame.local(origin), reach, |index| {
                     let corners = || mesh.triangles[index as usize].map(|corner| place(corner.into()));
                     is_met =
                         is_met || (mesh.has(index) && shape.overlaps(&Rounded { points: &corners(), radius: 0.0 }));

@@ -37,9 +37,8 @@ impl Collider {
         match &self.derived.solid {
             Solid::Triangles(surface) => {
                 let mut near = Vec::new();
-                surface.grid.around(point.round(), radius as i64 + 1, &mut |index| near.push(index));
+                surface.around(point.round(), radius as i64 + 1, |index| near.push(index));
                 near.sort_unstable();
-                near.dedup();
                 near.retain(|&index| surface.has(index));
                 near.into_iter().for_each(|index| visit(surface.triangles[index as usize].map(Vec3::of)));
             }

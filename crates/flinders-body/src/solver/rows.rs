@@ -1,23 +1,15 @@
-//! Eight of everything.
+//! The velocities of eight bodies at once.
 
-use fearless_simd::{f32x4, f32x8, prelude::*};
+use fearless_simd::{f32x4, prelude::*};
 
 use super::Velocity;
-use crate::{Symmetric, Vec3};
-
-pub(super) const WIDTH: usize = 8;
-
-/// Eight numbers in memory.
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-pub(super) struct Lanes(pub [f32; WIDTH]);
+use crate::Vec3;
+use crate::wide::{WIDTH, Wide};
 
 /// One body's velocity, laid out to be loaded in two halves.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(super) struct Row([[f32; 4]; 2]);
-
-pub(super) type Wide<S> = Vec3<f32x8<S>>;
 
 impl From<Velocity> for Row {
     #[inline(always)]
@@ -30,49 +22,6 @@ impl From<Row> for Velocity {
     #[inline(always)]
     fn from(Row([[x, y, z, _], [roll, yaw, pitch, _]]): Row) -> Self {
         Self { linear: Vec3::new(x, y, z), angular: Vec3::new(roll, yaw, pitch) }
-    }
-}
-
-impl Lanes {
-    #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S) -> f32x8<S> {
-        f32x8::load_array_ref(simd, &self.0)
-    }
-
-    #[inline(always)]
-    pub(super) fn store<S: Simd>(&mut self, value: f32x8<S>) {
-        value.store_array(&mut self.0);
-    }
-}
-
-impl Vec3<Lanes> {
-    #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S) -> Wide<S> {
-        Vec3::new(self.x.load(simd), self.y.load(simd), self.z.load(simd))
-    }
-
-    #[inline(always)]
-    pub(super) fn store<S: Simd>(&mut self, value: Wide<S>) {
-        self.x.store(value.x);
-        self.y.store(value.y);
-        self.z.store(value.z);
-    }
-
-    #[inline(always)]
-    pub(super) fn get(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.x.0[lane], self.y.0[lane], self.z.0[lane])
-    }
-
-    #[inline(always)]
-    pub(super) fn set(&mut self, lane: usize, value: Vec3) {
-        (self.x.0[lane], self.y.0[lane], self.z.0[lane]) = (value.x, value.y, value.z);
-    }
-}
-
-impl Symmetric<Lanes> {
-    #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S) -> Symmetric<f32x8<S>> {
-        Symmetric { diagonal: self.diagonal.load(simd), products: self.products.load(simd) }
     }
 }
 
