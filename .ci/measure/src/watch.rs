@@ -37,8 +37,8 @@ pub struct Findings {
     pub toppling: usize,
     /// The share of the sleepers' volume that is in another.
     pub filled_twice: f32,
-    /// The height of the highest point.
-    pub top: f32,
+    /// The height of the sleepers' centre of volume: half that of a heap in a pit.
+    pub mean_height: f32,
 }
 
 impl Findings {
@@ -145,7 +145,8 @@ impl<'a> Watch<'a> {
             awake: pieces.len() - sleepers.len(),
             resting_depth: sleepers.iter().map(|piece| self.level.depth(piece)).fold(0.0, f32::max),
             filled_twice: filled_twice(&sleepers),
-            top: sleepers.iter().map(Piece::top).fold(f32::MIN, f32::max),
+            mean_height: sleepers.iter().map(|piece| piece.centre.y * piece.volume()).sum::<f32>()
+                / sleepers.iter().map(Piece::volume).sum::<f32>(),
             floating,
             toppling,
             ..self.findings.clone()

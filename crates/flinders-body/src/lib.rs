@@ -18,7 +18,7 @@ mod vector;
 mod wide;
 
 pub use contact::{Point, Rod, Rounded, Sides, Surfaces, Travel, Triangle, are_within, overlap_along, touch_bodies};
-pub use shape::{Placed, Shape, Shapes};
+pub use shape::{Placed, Shape, ShapeBuilder, Shapes};
 pub use solver::{Contact, FIXED, Mass, Solver, Velocity, rebound};
 pub use sweep::Sweep;
 pub use tree::{Aabb, Leaf, Tree};

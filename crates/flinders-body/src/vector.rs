@@ -84,6 +84,12 @@ impl Vec3 {
         libm::sqrtf(self.square())
     }
 
+    /// At least the length, with no square root.
+    #[inline(always)]
+    pub fn taxicab(self) -> f32 {
+        self.x.abs() + self.y.abs() + self.z.abs()
+    }
+
     /// The unit vector in this direction, unless it is too short to have one.
     #[inline(always)]
     pub fn try_normalize(self) -> Option<Self> {
@@ -243,6 +249,7 @@ impl<T: Number> Symmetric<T> {
 
 impl Symmetric {
     /// Adds a vector times its own transpose, times a weight.
+    #[inline(always)]
     pub(crate) fn add_outer(&mut self, Vec3 { x, y, z }: Vec3, weight: f32) {
         self.diagonal += Vec3::new(x * x, y * y, z * z) * weight;
         self.products += Vec3::new(y * z, z * x, x * y) * weight;

@@ -1,17 +1,16 @@
 //! The one convex hull.
 
-use alloc::{collections::BinaryHeap, vec::Vec};
+use alloc::vec::Vec;
 
 use crate::Vector;
 
 /// Points are rounded to a cube of this many bits a side, so that the volume of any four fits an `i64`.
 const SIDE_BITS: u32 = 20;
-/// Stands for the point that gives a flat set a volume while its outline is found.
-const APEX: u32 = u32::MAX;
+const NONE: u32 = u32::MAX;
 
 /// A convex hull whose vertices are some of the points that it was made from.
 ///
-/// The farthest point is always added next, so a hull that stops early is the nearest that its few
+/// Far points are added first, so a hull that stops early is about the nearest that its few
 /// vertices allow. Its tests are exact, on points rounded to a millionth of their extent.
 ///
 /// ```
@@ -38,160 +37,238 @@ struct Face {
     corners: [u32; 3],
     normal: Vector,
     offset: i64,
+    /// One over the normal's length.
+    scale: f32,
+    /// The first of a list of points that are in front of it, and the highest of them, with its height.
+    first: u32,
+    highest: u32,
+    height: f32,
+    /// How far that point is from the triangle.
+    distance: f32,
 }
 
-struct Builder {
+/// Makes hulls by Barber, Dobkin and Huhdanpaa's Quickhull, and keeps its memory from one to the next.
+#[derive(Default)]
+pub struct HullBuilder {
     points: Vec<Vector>,
-    apex: Vector,
+    /// For each point that is outside, the next in its face's list.
+    next: Vec<u32>,
     faces: Vec<Face>,
-    rim: Vec<[u32; 2]>,
+    seen: Vec<usize>,
+    edges: Vec<[u32; 2]>,
+    loose: Vec<u32>,
+    hull: ConvexHull,
 }
 
 impl ConvexHull {
     /// The hull of some points. It stops growing once it has had `most_vertices`, which is taken to be at
     /// least 4, or when no point is more than `tolerance` outside it.
     pub fn new(points: &[[i32; 3]], most_vertices: usize, tolerance: f64) -> Self {
-        let Some(&first) = points.first() else { return Self::default() };
-        let ends = |pick| points.iter().fold(Vector::from(first), |end, &point| end.zip(point.into(), pick));
-        let (least, greatest) = (ends(i64::min as fn(i64, i64) -> i64), ends(i64::max));
-        let shift = ((greatest - least).max_abs() | 1).ilog2().saturating_sub(SIDE_BITS - 1);
-        let rounded = |point: [i32; 3]| (Vector::from(point) - least).map(|value| value >> shift);
-        let key = |point: Vector| point.x << (2 * SIDE_BITS) | point.y << SIDE_BITS | point.z;
-        let mut order: Vec<_> = points.iter().zip(0u32..).map(|(&point, index)| (key(rounded(point)), index)).collect();
-        order.sort_unstable();
-        order.dedup_by_key(|(key, _)| *key);
-
-        let distinct = order.iter().map(|&(_, index)| rounded(points[index as usize])).collect();
-        let builder = Builder { points: distinct, apex: Vector::ZERO, faces: Vec::with_capacity(64), rim: Vec::new() };
-        let grain = f64::from(1 << shift);
-        let mut hull = builder.build(most_vertices, tolerance / grain);
-        let indices = hull.vertices.iter_mut().chain(hull.triangles.as_flattened_mut());
-        indices.for_each(|index| *index = order[*index as usize].1);
-        hull.vertices.sort_unstable();
-        hull.vertices.dedup();
-        Self { error: hull.error * grain, ..hull }
+        let mut builder = HullBuilder::default();
+        builder.build(points, most_vertices, tolerance);
+        builder.hull
     }
 }
 
-impl Builder {
+impl Face {
+    #[inline(always)]
+    fn height(&self, point: Vector) -> i64 {
+        self.normal.dot(point) - self.offset
+    }
+}
+
+impl HullBuilder {
+    /// As [`ConvexHull::new`].
+    pub fn build(&mut self, points: &[[i32; 3]], most_vertices: usize, tolerance: f64) -> &ConvexHull {
+        self.hull.vertices.clear();
+        self.hull.triangles.clear();
+        self.hull.error = 0.0;
+        let Some(&first) = points.first() else { return &self.hull };
+        let (mut least, mut greatest) = (Vector::from(first), Vector::from(first));
+        for &point in points {
+            (least, greatest) = (least.zip(point.into(), i64::min), greatest.zip(point.into(), i64::max));
+        }
+        let shift = ((greatest - least).max_abs() | 1).ilog2().saturating_sub(SIDE_BITS - 1);
+        self.points.clear();
+        self.points.extend(points.iter().map(|&point| (Vector::from(point) - least).map(|value| value >> shift)));
+        if self.start() {
+            let grain = f64::from(1 << shift);
+            self.hull.error = f64::from(self.grow(most_vertices.saturating_sub(4), (tolerance / grain) as f32)) * grain;
+            self.list(points.len() as u32);
+        }
+        self.hull.vertices.sort_unstable();
+        self.hull.vertices.dedup();
+        &self.hull
+    }
+
+    /// Writes out the faces, less those at a point that was added to give a flat set a volume.
+    fn list(&mut self, apex: u32) {
+        let ConvexHull { vertices, triangles, .. } = &mut self.hull;
+        for corners @ [a, b, c] in self.faces.iter().map(|face| face.corners).filter(|it| !it.contains(&apex)) {
+            triangles.push(corners);
+            triangles.extend((self.points.len() > apex as usize).then_some([a, c, b]));
+        }
+        self.next.fill(0);
+        triangles.as_flattened().iter().for_each(|&corner| self.next[corner as usize] = 1);
+        vertices.extend((0..apex).filter(|&point| self.next[point as usize] == 1));
+    }
+
+    #[inline(always)]
     fn point(&self, index: u32) -> Vector {
-        self.points.get(index as usize).copied().unwrap_or(self.apex)
+        self.points[index as usize]
     }
 
+    #[inline(always)]
     fn farthest(&self, measure: impl Fn(Vector) -> i64) -> (i64, u32) {
-        self.points.iter().zip(0..).map(|(&point, index)| (measure(point), index)).max().unwrap_or_default()
+        let measures = self.points.iter().map(|&point| measure(point)).zip(0..);
+        measures.fold((0, 0), |best, next| core::hint::select_unpredictable(next.0 > best.0, next, best))
     }
 
-    fn face(&self, corners: [u32; 3]) -> Face {
-        let [a, b, c] = corners.map(|corner| self.point(corner));
-        let normal = (b - a).cross(c - a);
-        Face { corners, normal, offset: normal.dot(a) }
+    #[inline(always)]
+    fn face(&self, corners @ [a, b, c]: [u32; 3]) -> Face {
+        let normal = (self.point(b) - self.point(a)).cross(self.point(c) - self.point(a));
+        let (x, y, z) = (normal.x as f32, normal.y as f32, normal.z as f32);
+        let (offset, scale) = (normal.dot(self.point(a)), 1.0 / libm::sqrtf(x * x + y * y + z * z));
+        Face { corners, normal, offset, scale, first: NONE, highest: NONE, height: 0.0, distance: 0.0 }
     }
 
-    fn build(mut self, most_vertices: usize, tolerance: f64) -> ConvexHull {
+    /// Makes the first four faces, unless the points are in a line.
+    fn start(&mut self) -> bool {
         let from = |start: Vector| move |point: Vector| (point - start).dot(point - start);
         let a = self.farthest(from(self.points[0])).1;
-        let b = self.farthest(from(self.point(a))).1;
+        let (length, b) = self.farthest(from(self.point(a)));
         let (start, line) = (self.point(a), self.point(b) - self.point(a));
         let (width, c) = self.farthest(|point| line.cross(point - start).max_abs());
         if width == 0 {
-            return ConvexHull { vertices: alloc::vec![a, b], ..ConvexHull::default() };
+            self.hull.vertices.extend([a, if length == 0 { a } else { b }]);
+            return false;
         }
         let base = self.face([a, b, c]);
-        let (height, d) = self.farthest(|point| (base.normal.dot(point) - base.offset).abs());
-        let axis = (0..3).max_by_key(|&axis| base.normal[axis].abs()).unwrap_or(0);
-        self.apex = start + Vector::from([0, 1, 2].map(|index| i64::from(index == axis)));
-        let d = if height == 0 { APEX } else { d };
-        let (b, c) = if base.normal.dot(self.point(d)) > base.offset { (c, b) } else { (b, c) };
+        let (height, mut d) = self.farthest(|point| base.height(point).abs());
+        self.loose.clear();
+        self.loose.extend(0..self.points.len() as u32);
+        self.next.resize(self.points.len(), NONE);
+        if height == 0 {
+            let axis = (0..3).max_by_key(|&axis| base.normal[axis].abs()).unwrap_or(0);
+            d = self.points.len() as u32;
+            self.points.push(start + Vector::from([0, 1, 2].map(|index| i64::from(index == axis))));
+        }
+        let (b, c) = if base.height(self.point(d)) > 0 { (c, b) } else { (b, c) };
+        self.faces.clear();
         for corners in [[a, b, c], [b, a, d], [c, b, d], [a, c, d]] {
             self.faces.push(self.face(corners));
         }
-
-        let error = self.grow(most_vertices.saturating_sub(4), tolerance);
-        let faces = self.faces.iter().map(|face| face.corners).filter(|corners| !corners.contains(&APEX));
-        let mut triangles: Vec<_> = faces.collect();
-        if d == APEX {
-            triangles = triangles.into_iter().flat_map(|[a, b, c]| [[a, b, c], [a, c, b]]).collect();
-        }
-        ConvexHull { vertices: triangles.as_flattened().to_vec(), triangles, error }
+        self.share_out(0);
+        true
     }
 
-    /// Adds the farthest points, and gives the distance of the next.
-    fn grow(&mut self, mut room: usize, tolerance: f64) -> f64 {
-        // A distance only falls as the hull grows, so an old one is measured again only when it leads.
-        let measured = (0..self.points.len() as u32).filter_map(|index| Some((self.distance(index)?, index)));
-        let mut outside: BinaryHeap<_> = measured.collect();
-        while let Some((_, index)) = outside.pop() {
-            let Some(bits) = self.distance(index) else { continue };
-            if outside.peek().is_some_and(|&(next, _)| next > bits) {
-                outside.push((bits, index));
+    /// Gives each loose point to the one of the faces from `first` on that it is highest over, if any.
+    fn share_out(&mut self, first: usize) {
+        for index in self.loose.drain(..) {
+            let (point, mut best) = (self.points[index as usize], (0, usize::MAX));
+            for (place, face) in self.faces.iter().enumerate().skip(first) {
+                // The bits of a float that is above 0 sort as it does, and the rest are below 1.
+                let height = (face.height(point) as f32 * face.scale).to_bits() as i32;
+                best = core::hint::select_unpredictable(height > best.0, (height, place), best);
+            }
+            if let (height, Some(face)) = (f32::from_bits(best.0 as u32), self.faces.get_mut(best.1)) {
+                self.next[index as usize] = core::mem::replace(&mut face.first, index);
+                (face.height, face.highest) = core::hint::select_unpredictable(
+                    height > face.height,
+                    (height, index),
+                    (face.height, face.highest),
+                );
+            }
+        }
+        for place in first..self.faces.len() {
+            if let Some(face) = self.faces.get(place).filter(|face| face.highest != NONE) {
+                self.faces[place].distance = self.distance_to(face, self.point(face.highest)).max(f32::MIN_POSITIVE);
+            }
+        }
+    }
+
+    /// Adds far points, and gives the distance of the farthest that is left.
+    fn grow(&mut self, mut room: usize, tolerance: f32) -> f32 {
+        loop {
+            let keys = self.faces.iter().zip(0..).map(|(face, place)| u64::from(face.distance.to_bits()) << 32 | place);
+            let place = keys.max().unwrap_or(0) as u32 as usize;
+            let Face { mut highest, height, distance, .. } = self.faces[place];
+            if room == 0 || distance == 0.0 || distance < tolerance {
+                let error;
+                (error, highest) = self.worst();
+                if room == 0 || highest == NONE || error < tolerance {
+                    return error;
+                }
+            } else if height < tolerance && self.distance(highest) < tolerance {
+                self.faces[place].distance = 0.0;
                 continue;
             }
-            let distance = libm::sqrt(f64::from_bits(bits));
-            if room == 0 || distance < tolerance {
-                return distance;
-            }
-            self.add(index);
+            self.add(highest);
             room -= 1;
         }
-        0.0
     }
 
-    /// The bits of the squared distance to a point that is outside, which sort as the distances do.
-    fn distance(&self, index: u32) -> Option<u64> {
-        let (point, mut nearest) = (self.point(index), None::<f64>);
+    fn listed(next: &[u32], face: &Face) -> impl Iterator<Item = u32> {
+        let some = |index: u32| (index != NONE).then_some(index);
+        core::iter::successors(some(face.first), move |&index| some(next[index as usize]))
+    }
+
+    /// The point that is farthest outside, after its distance.
+    fn worst(&self) -> (f32, u32) {
+        let mut worst = (0.0, NONE);
         for face in &self.faces {
-            let height = face.normal.dot(point) - face.offset;
-            if height > 0 {
-                let (squared, is_over) = self.squared_distance(face, point, height as f64);
-                if is_over {
-                    return Some(squared.to_bits());
+            for index in Self::listed(&self.next, face) {
+                if self.distance_to(face, self.point(index)) > worst.0 {
+                    worst = Some((self.distance(index), index)).filter(|next| next.0 > worst.0).unwrap_or(worst);
                 }
-                nearest = Some(nearest.map_or(squared, |nearest| nearest.min(squared)));
             }
         }
-        nearest.map(f64::to_bits)
+        worst
     }
 
-    /// To the triangle, since at a knife's edge a far point is near every plane. Also whether it is over it.
-    fn squared_distance(&self, face: &Face, point: Vector, height: f64) -> (f64, bool) {
+    /// Of a point that is outside.
+    fn distance(&self, index: u32) -> f32 {
+        let seen = self.faces.iter().filter(|face| face.height(self.point(index)) > 0);
+        seen.map(|face| self.distance_to(face, self.point(index))).fold(f32::MAX, f32::min)
+    }
+
+    /// To the triangle, since at a knife's edge a far point is near every plane.
+    fn distance_to(&self, face: &Face, point: Vector) -> f32 {
         let dot = |a: Vector, b: Vector| a.x as f64 * b.x as f64 + a.y as f64 * b.y as f64 + a.z as f64 * b.z as f64;
-        let mut nearest = f64::INFINITY;
-        for edge in 0..3 {
-            let start = self.point(face.corners[edge]);
-            let (along, offset) = (self.point(face.corners[(edge + 1) % 3]) - start, point - start);
+        let [a, b, c] = face.corners;
+        let mut nearest = f64::MAX;
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            let (along, offset) = (self.point(to) - self.point(from), point - self.point(from));
             if dot(along.cross(offset), face.normal) < 0.0 {
                 let (reach, length) = (along.dot(offset) as f64, along.dot(along) as f64);
                 let share = (reach / length).clamp(0.0, 1.0);
                 nearest = nearest.min(offset.dot(offset) as f64 - share * (2.0 * reach - share * length));
             }
         }
-        if nearest.is_finite() {
-            (nearest.abs(), false)
-        } else {
-            (height * height / dot(face.normal, face.normal), true)
-        }
+        if nearest < f64::MAX { libm::sqrtf(nearest.abs() as f32) } else { face.height(point) as f32 * face.scale }
     }
 
     /// Replaces the faces that a point sees with a cone from their rim.
     fn add(&mut self, index: u32) {
-        let (point, mut rim) = (self.point(index), core::mem::take(&mut self.rim));
-        self.faces.retain(|&Face { corners: [a, b, c], normal, offset }| {
-            let is_seen = normal.dot(point) > offset;
-            if is_seen {
-                for [from, to] in [[a, b], [b, c], [c, a]] {
-                    match rim.iter().position(|&edge| edge == [to, from]) {
-                        Some(shared) => _ = rim.swap_remove(shared),
-                        None => rim.push([from, to]),
-                    }
-                }
-            }
-            !is_seen
-        });
-        for [from, to] in rim.drain(..) {
-            self.faces.push(self.face([from, to, index]));
+        let (point, mut count) = (self.point(index), 0);
+        self.seen.resize(self.seen.len().max(self.faces.len()), 0);
+        for (place, face) in self.faces.iter().enumerate() {
+            self.seen[count] = place;
+            count += usize::from(face.height(point) > 0);
         }
-        self.rim = rim;
+        self.edges.clear();
+        for &place in self.seen[..count].iter().rev() {
+            let face @ Face { corners: [a, b, c], .. } = self.faces.swap_remove(place);
+            self.edges.extend([[a, b], [b, c], [c, a]]);
+            self.loose.extend(Self::listed(&self.next, &face).filter(|&other| other != index));
+        }
+        let first = self.faces.len();
+        for &[from, to] in &self.edges {
+            if !self.edges.iter().fold(false, |is_inner, &edge| is_inner | (edge == [to, from])) {
+                self.faces.push(self.face([from, to, index]));
+            }
+        }
+        self.share_out(first);
     }
 }
 

@@ -17,7 +17,7 @@ mod trig;
 mod vector;
 
 pub use digest::{Digest, Digester};
-pub use hull::ConvexHull;
+pub use hull::{ConvexHull, HullBuilder};
 pub use quaternion::Quaternion;
 pub use random::Stream;
 pub use scalar::{ONE, UNIT_BITS, div_round, isqrt, mul_unit, saturate, shift_round};

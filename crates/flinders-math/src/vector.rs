@@ -110,8 +110,8 @@ impl Vector {
     #[inline]
     pub fn try_normalize(self) -> Option<Self> {
         let log = self.max_abs().checked_ilog2()?;
-        let sized =
-            if log > UNIT_BITS { self.map(|v| v / (1 << (log - UNIT_BITS))) } else { self * (1 << (UNIT_BITS - log)) };
+        let shorten = |value: i64| (value.abs() >> (log - UNIT_BITS)) * value.signum();
+        let sized = if log > UNIT_BITS { self.map(shorten) } else { self * (1 << (UNIT_BITS - log)) };
         let length = sized.length();
         Some(sized.map(|value| div_round(value << UNIT_BITS, length)))
     }

@@ -69,9 +69,12 @@ impl Bodies {
         for (body, &leader) in list.iter_mut().zip(&leaders) {
             (body.stuff, body.is_hollow) = (parts[leader].stuff, parts[leader].is_hollow);
         }
-        list.retain(|body| body.shape.volume(&faces) > body.area * tolerance / 4.0);
+        let mut probe = arrangement.probe;
+        for film in list.extract_if(.., |body| body.shape.volume(&faces) <= body.area * tolerance / 4.0) {
+            film.triangles.iter().for_each(|&triangle| probe.is_bare[triangle as usize] = true);
+        }
         let alike = Buckets::new(firsts.len(), firsts.iter().copied());
-        (!list.is_empty()).then_some(Self { list, faces, soup, probe: arrangement.probe, alike, tolerance })
+        (!list.is_empty()).then_some(Self { list, faces, soup, probe, alike, tolerance })
     }
 
     /// The model's triangles that bound none of them.
@@ -82,9 +85,20 @@ impl Bodies {
         unused.map(|(triangle, _)| triangle.source).filter(|&source| source != NONE)
     }
 
+    /// For each of the model's triangles, whether all of it is known to be in them or on them.
+    pub(crate) fn covered(&self, count: usize) -> Vec<bool> {
+        let mut is_covered = vec![false; count];
+        for wanted in [false, true] {
+            for (triangle, _) in self.soup.triangles.iter().zip(&self.probe.is_bare).filter(|(_, it)| **it == wanted) {
+                is_covered.get_mut(triangle.source as usize).into_iter().for_each(|is_covered| *is_covered = !wanted);
+            }
+        }
+        is_covered
+    }
+
     /// Whether a triangle is inside them at its middle and near each corner.
     pub(crate) fn bury(&self, corners: [Point; 3]) -> bool {
-        self.soundings(corners, 0.02).all(|share| share > 0.95)
+        self.probe.holds(near_middle(corners)) && self.soundings(corners, 0.02).all(|share| share > 0.95)
     }
 
     /// Whether some of a triangle is neither in them nor on them.

@@ -33,6 +33,13 @@ pub(crate) struct Face {
 pub(crate) struct Faces(Vec<Face>);
 
 impl Faces {
+    /// A copy with room for so many more pairs.
+    pub(crate) fn with_room(&self, pairs: usize) -> Self {
+        let mut all = Vec::with_capacity(self.0.len() + 2 * pairs);
+        all.extend_from_slice(&self.0);
+        Self(all)
+    }
+
     pub(crate) fn add(&mut self, normal: Point, through: Point, origin: Origin) -> u32 {
         let normal = normal.unit();
         let offset = normal.dot(through);
@@ -66,7 +73,7 @@ impl core::ops::Index<u32> for Faces {
 }
 
 /// It runs forwards round its left face, and backwards round its right.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Edge {
     pub from: u32,
     pub to: u32,
@@ -124,11 +131,24 @@ impl Polyhedron {
 pub(crate) struct Clipper {
     /// A point this near a plane is on it.
     tolerance: f64,
+    /// Of these three, only the start is in use.
     heights: Vec<f64>,
     renumbered: Vec<u32>,
+    crossed: Vec<Edge>,
+    new_points: Vec<Point>,
+    /// For each face, the new point at which its outline comes back. It is left all `NONE`.
+    returns: Vec<u32>,
     /// The face, whether its outline comes back here, and the new point, from the top bit down.
     crossings: Vec<u64>,
-    spare: Polyhedron,
+}
+
+/// The start of a buffer, which grows if it must.
+#[inline(always)]
+fn room<T: Clone>(buffer: &mut Vec<T>, length: usize, filler: T) -> &mut [T] {
+    if buffer.len() < length {
+        buffer.resize(length, filler);
+    }
+    &mut buffer[..length]
 }
 
 impl Clipper {
@@ -136,78 +156,82 @@ impl Clipper {
         Self { tolerance, ..Self::default() }
     }
 
-    /// What is behind all of some faces.
-    pub(crate) fn within(&mut self, whole: &Polyhedron, faces: &Faces, walls: &[u32]) -> Polyhedron {
-        let (mut part, mut walls) = (Polyhedron::default(), walls.iter());
-        if !walls.any(|&wall| self.clip_into(whole, faces, wall, &mut part)) {
-            return whole.clone();
-        }
-        walls.for_each(|&wall| _ = self.clip(&mut part, faces, wall));
-        part
+    /// Makes `part` what is behind all of some faces.
+    pub(crate) fn within(&mut self, whole: &Polyhedron, faces: &Faces, walls: &[u32], part: &mut Polyhedron) {
+        part.points.clone_from(&whole.points);
+        part.edges.clone_from(&whole.edges);
+        walls.iter().for_each(|&wall| self.clip(part, faces, wall));
     }
 
-    /// Keeps what is behind a face. Says whether anything went.
-    pub(crate) fn clip(&mut self, solid: &mut Polyhedron, faces: &Faces, wall: u32) -> bool {
-        let mut kept = core::mem::take(&mut self.spare);
-        let changed = self.clip_into(solid, faces, wall, &mut kept);
-        self.spare = if changed { core::mem::replace(solid, kept) } else { kept };
-        changed
-    }
-
-    fn clip_into(&mut self, solid: &Polyhedron, faces: &Faces, wall: u32, kept: &mut Polyhedron) -> bool {
+    /// Keeps what is behind a face. Its loops over every point and edge do not branch.
+    pub(crate) fn clip(&mut self, Polyhedron { points, edges }: &mut Polyhedron, faces: &Faces, wall: u32) {
         let Face { normal, offset, .. } = faces[wall];
         // What is on a plane is behind the first of its two faces, and so in just one of two neighbours.
         let limit = if wall & 1 == 0 { self.tolerance } else { (-self.tolerance).next_down() };
-        self.heights.clear();
-        self.heights.extend(solid.points.iter().map(|point| normal.dot(*point) - offset));
-        if self.heights.iter().all(|&height| height <= limit) {
-            return false;
+        let (heights, renumbered) =
+            (room(&mut self.heights, points.len(), 0.0), room(&mut self.renumbered, points.len(), 0));
+        let mut kept = 0;
+        for ((point, height), number) in points.iter().zip(&mut *heights).zip(&mut *renumbered) {
+            *height = normal.dot(*point) - offset;
+            *number = kept | u32::from(*height > limit).wrapping_neg();
+            kept += u32::from(*height <= limit);
         }
-        kept.points.clear();
-        kept.edges.clear();
-        self.renumbered.clear();
-        self.renumbered.extend(solid.points.iter().zip(&self.heights).map(|(&point, &height)| {
-            if height > limit {
-                return NONE;
-            }
-            kept.points.push(point);
-            kept.points.len() as u32 - 1
-        }));
+        if kept as usize == points.len() {
+            return;
+        }
+        let (crossed, mut whole, mut count) = (room(&mut self.crossed, edges.len(), Edge::default()), 0, 0);
+        for index in 0..edges.len() {
+            let edge = edges[index];
+            let (from, to) = (renumbered[edge.from as usize], renumbered[edge.to as usize]);
+            (edges[whole], crossed[count]) = (Edge { from, to, ..edge }, edge);
+            whole += usize::from((from | to) as i32 >= 0);
+            count += usize::from(((from ^ to) as i32) < 0);
+        }
+        edges.truncate(whole);
+        self.new_points.clear();
+        for (&Edge { from, to, left, right }, point) in crossed[..count].iter().zip(kept..) {
+            let (start, end) = (heights[from as usize], heights[to as usize]);
+            self.new_points.push(match (points[from as usize], points[to as usize]) {
+                (from, _) if start.abs() <= self.tolerance => from,
+                (_, to) if end.abs() <= self.tolerance => to,
+                (from, to) => from.towards(to, start / (start - end)),
+            });
+            let (left, right) = core::hint::select_unpredictable(end > limit, (left, right), (right, left));
+            edges.push(Edge { from: renumbered[from as usize] & renumbered[to as usize], to: point, left, right });
+        }
+        let mut place = 0;
+        for (index, &number) in renumbered.iter().enumerate() {
+            points[place] = points[index];
+            place += usize::from(number != NONE);
+        }
+        points.truncate(place);
+        points.extend_from_slice(&self.new_points);
+        room(&mut self.returns, faces.0.len(), NONE);
+        self.close(points, edges, whole, wall);
+    }
+
+    /// Joins each place where a face's outline leaves to the one where it next comes back. Each edge from `first` on
+    /// ends on the wall, where its left face leaves and its right one returns.
+    fn close(&mut self, points: &[Point], edges: &mut Vec<Edge>, first: usize, wall: u32) {
+        let (cut, mut is_simple) = (first..edges.len(), true);
+        for edge in &edges[first..] {
+            is_simple &= core::mem::replace(&mut self.returns[edge.right as usize], edge.to) == NONE;
+        }
+        is_simple &= edges[first..].iter().all(|edge| self.returns[edge.left as usize] != NONE);
         self.crossings.clear();
-        for edge in &solid.edges {
-            let (from, to) = (self.renumbered[edge.from as usize], self.renumbered[edge.to as usize]);
-            if from & to == NONE {
-                continue;
+        for index in cut.clone() {
+            let Edge { to: point, left, right, .. } = edges[index];
+            if is_simple {
+                edges.push(Edge { from: point, to: self.returns[left as usize], left, right: wall });
+            } else {
+                let point = u64::from(point);
+                self.crossings.extend([u64::from(left) << 33 | point, u64::from(right) << 33 | 1 << 32 | point]);
             }
-            if from != NONE && to != NONE {
-                kept.edges.push(Edge { from, to, ..*edge });
-                continue;
-            }
-            let point = kept.points.len() as u32;
-            kept.points.push(self.crossing(solid, edge));
-            let (leaves, returns) = if to == NONE { (edge.left, edge.right) } else { (edge.right, edge.left) };
-            kept.edges.push(Edge { from: from.min(to), to: point, left: leaves, right: returns });
-            let point = u64::from(point);
-            self.crossings.extend([u64::from(leaves) << 33 | point, u64::from(returns) << 33 | 1 << 32 | point]);
         }
-        self.close(kept, wall);
-        true
-    }
-
-    fn crossing(&self, solid: &Polyhedron, edge: &Edge) -> Point {
-        let (from, to) = (edge.from as usize, edge.to as usize);
-        match (self.heights[from], self.heights[to]) {
-            (height, _) if height.abs() <= self.tolerance => solid.points[from],
-            (_, height) if height.abs() <= self.tolerance => solid.points[to],
-            (start, end) => solid.points[from].towards(solid.points[to], start / (start - end)),
-        }
-    }
-
-    /// Joins each place where a face's outline leaves to the one where it next comes back.
-    fn close(&mut self, kept: &mut Polyhedron, wall: u32) {
+        edges[cut].iter().for_each(|edge| self.returns[edge.right as usize] = NONE);
         self.crossings.sort_unstable();
         for face in self.crossings.chunk_by_mut(|a, b| a >> 33 == b >> 33) {
-            let at = |crossing: &u64| kept.points[*crossing as u32 as usize];
+            let at = |crossing: &u64| points[*crossing as u32 as usize];
             let axis = if face.len() > 2 { Bounds::around(face.iter().map(at)).size().longest_axis() } else { 0 };
             let (leaving, returning) = face.split_at_mut(face.len() / 2);
             if leaving.len() > 1 {
@@ -215,7 +239,7 @@ impl Clipper {
                 returning.sort_by(|a, b| at(a)[axis].total_cmp(&at(b)[axis]));
             }
             for (&from, &to) in leaving.iter().zip(&*returning) {
-                kept.edges.push(Edge { from: from as u32, to: to as u32, left: (from >> 33) as u32, right: wall });
+                edges.push(Edge { from: from as u32, to: to as u32, left: (from >> 33) as u32, right: wall });
             }
         }
     }

@@ -177,6 +177,8 @@ impl<'a> Solid<'a> {
         let at = |sheet: u32| model.triangles[sheet as usize].map(|vertex| model.positions[vertex as usize].into());
         // A lid or a fold that passes in front of a face leaves no volume behind it, but the face can still be seen.
         doubtful.extend(bodies.left_out());
+        let is_covered = bodies.covered(model.triangles.len());
+        doubtful.retain(|&triangle| !is_covered[triangle as usize]);
         doubtful.sort_unstable();
         doubtful.dedup();
         let is_sliver = |corners: [Point; 3]| normal(corners).length() < 1e4 * tolerance * tolerance;
@@ -201,10 +203,12 @@ impl<'a> Solid<'a> {
 
     /// Cuts it.
     pub fn cut(&self, plan: &Plan) -> Pieces {
-        let mut faces = self.bodies.faces.clone();
-        let mut islands = pieces::Islands::new(&self.model, self.bodies.tolerance);
+        let counts = self.counts(plan);
+        let cells = counts.iter().sum::<u32>() as usize;
+        let mut faces = self.bodies.faces.with_room(12 * cells);
+        let mut islands = pieces::Islands::new(&self.model, self.bodies.tolerance, cells);
         let mut budgets = Vec::new();
-        for ((body, count), number) in self.bodies.list.iter().zip(self.counts(plan)).zip(0u32..) {
+        for ((body, count), number) in self.bodies.list.iter().zip(counts).zip(0u32..) {
             let stream = Stream::new(plan.seed).branch(number.into());
             let site = pattern::Site { model: &self.model, bodies: &self.bodies, body, plan };
             let layout = site.lay(&self.stuffs[body.stuff as usize], count, &mut faces, stream);

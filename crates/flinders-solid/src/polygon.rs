@@ -8,6 +8,9 @@ use core::ops::Range;
 
 use crate::space::{Point, Projection, turn};
 
+/// Most faces are one loop of no more edges, which is found without sorting.
+const FEW_EDGES: usize = 16;
+
 #[derive(Clone, Copy)]
 struct Corner {
     point: u32,
@@ -39,6 +42,10 @@ impl Outline {
         let corner = |point: u32| Corner { point, at: projection.of(points[point as usize]) };
         self.corners.clear();
         self.rings.clear();
+        if edges.len() <= FEW_EDGES && chain(edges) {
+            self.corners.extend(edges.iter().map(|edge| corner(edge[0])));
+            return self.close_ring(0);
+        }
         self.unused.clear();
         self.unused.resize(edges.len(), true);
         edges.sort_unstable();
@@ -54,14 +61,18 @@ impl Outline {
                 let turning = |next: usize| bearing(corner(from).at, corner(to).at, corner(edges[next][1]).at);
                 edge = leaving.reduce(|a, b| if turning(b) > turning(a) { b } else { a }).unwrap_or(first);
             }
-            let ring = &self.corners[start..];
-            if ring.len() >= 3 {
-                let area = ring.windows(2).map(|pair| turn(ring[0].at, pair[0].at, pair[1].at)).sum();
-                self.rings.push(Ring { corners: start..self.corners.len(), area, outer: self.rings.len() });
-            }
+            self.close_ring(start);
         }
         if self.rings.len() > 1 {
             self.nest();
+        }
+    }
+
+    fn close_ring(&mut self, start: usize) {
+        let ring = &self.corners[start..];
+        if ring.len() >= 3 {
+            let area = ring.windows(2).map(|pair| turn(ring[0].at, pair[0].at, pair[1].at)).sum();
+            self.rings.push(Ring { corners: start..self.corners.len(), area, outer: self.rings.len() });
         }
     }
 
@@ -99,6 +110,9 @@ impl Outline {
 
     /// A corner nearer than `tolerance` to the line between its neighbours is the last to be an ear.
     pub(crate) fn triangulate(&mut self, tolerance: f64, mut emit: impl FnMut([u32; 3])) {
+        if let [Ring { corners, area: 0.0.., .. }] = &self.rings[..] {
+            return clip_ears(&self.corners[corners.clone()], &mut self.links, tolerance, &mut emit);
+        }
         for outer in 0..self.rings.len() {
             if self.rings[outer].outer != outer {
                 continue;
@@ -117,6 +131,23 @@ impl Outline {
             self.joined = joined;
         }
     }
+}
+
+/// Puts edges end to end, and says whether they are one loop that has each point once.
+#[inline]
+fn chain(edges: &mut [[u32; 2]]) -> bool {
+    for next in 1..edges.len() {
+        let (end, mut found, mut count) = (edges[next - 1][1], 0, 0);
+        for (index, edge) in edges.iter().enumerate().skip(next) {
+            found = if edge[0] == end { index } else { found };
+            count += u32::from(edge[0] == end);
+        }
+        if count != 1 || end == edges[0][0] {
+            return false;
+        }
+        edges.swap(next, found);
+    }
+    edges.last().is_some_and(|last| last[1] == edges[0][0])
 }
 
 /// Grows with the angle of the turn at `b`, from -2 for right about to 2 for left about.
@@ -166,9 +197,10 @@ fn bridge(outer: &mut Vec<Corner>, hole: &[Corner]) {
 fn clip_ears(ring: &[Corner], links: &mut Vec<[usize; 2]>, tolerance: f64, emit: &mut impl FnMut([u32; 3])) {
     let mut left = ring.len();
     links.clear();
-    links.extend((0..left).map(|index| [(index + left - 1) % left, (index + 1) % left]));
+    links.extend((0..left).map(|index| [index.wrapping_sub(1), index + 1]));
+    (links[0][0], links[left - 1][1]) = (left - 1, 0);
     let (mut tip, mut misses, mut unspiked) = (0, 0, 0);
-    while left > 2 {
+    while left > 3 {
         // Spikes of no width go first, since an ear at the foot of one would lie outside the face.
         if unspiked < left {
             if !is_spike(ring, links, tip, tolerance) {
@@ -184,7 +216,7 @@ fn clip_ears(ring: &[Corner], links: &mut Vec<[usize; 2]>, tolerance: f64, emit:
             let size = |tip: usize| turn(ring[links[tip][0]].at, ring[tip].at, ring[links[tip][1]].at).abs();
             let around = core::iter::successors(Some(tip), |&index| Some(links[index][1])).take(left);
             tip = around.min_by(|&a, &b| size(a).total_cmp(&size(b))).unwrap_or(tip);
-        } else if left > 3 && !is_ear(ring, links, tip, margin) {
+        } else if !is_ear(ring, links, tip, margin) {
             (tip, misses) = (links[tip][1], misses + 1);
             continue;
         }
@@ -192,6 +224,7 @@ fn clip_ears(ring: &[Corner], links: &mut Vec<[usize; 2]>, tolerance: f64, emit:
         // Skipping a corner makes strips, not fans of slivers.
         (tip, misses, left) = (links[after][1], 0, left - 1);
     }
+    clip(ring, links, tip, emit);
 }
 
 /// Gives the corners on either side.
@@ -206,7 +239,7 @@ fn clip(ring: &[Corner], links: &mut [[usize; 2]], tip: usize, emit: &mut impl F
 }
 
 fn is_spike(ring: &[Corner], links: &[[usize; 2]], tip: usize, tolerance: f64) -> bool {
-    let [a, b, c] = [links[tip][0], tip, links[tip][1]].map(|corner| ring[corner].at);
+    let [a, b, c] = [ring[links[tip][0]].at, ring[tip].at, ring[links[tip][1]].at];
     let (ahead, area) = ((b[0] - a[0]) * (c[0] - b[0]) + (b[1] - a[1]) * (c[1] - b[1]), turn(a, b, c));
     ahead <= 0.0 && area * area <= 4.0 * tolerance * tolerance * squared_distance(a, b).max(squared_distance(b, c))
 }
@@ -230,10 +263,24 @@ fn is_ear(ring: &[Corner], links: &[[usize; 2]], tip: usize, margin: f64) -> boo
     true
 }
 
+/// Whether each of two anticlockwise triangles reaches more than a distance in past every edge of the other.
+#[inline]
+pub(crate) fn overlaps(one: [[f64; 2]; 3], other: [[f64; 2]; 3], depth: f64) -> bool {
+    let reaches = |[a, b, c]: [[f64; 2]; 3], from: [f64; 2], to: [f64; 2]| {
+        let least = depth * ((to[0] - from[0]).abs() + (to[1] - from[1]).abs());
+        (turn(from, to, a) > least) | (turn(from, to, b) > least) | (turn(from, to, c) > least)
+    };
+    let enters = |own, [a, b, c]: [[f64; 2]; 3]| reaches(own, a, b) & reaches(own, b, c) & reaches(own, c, a);
+    enters(one, other) && enters(other, one)
+}
+
 /// Twice the area that two anticlockwise triangles share.
 pub(crate) fn overlap(one: [[f64; 2]; 3], other: [[f64; 2]; 3]) -> f64 {
     // Each side adds at most one corner, or a few where rounding makes the shape waver.
     const MOST: usize = 12;
+    if !overlaps(one, other, 0.0) {
+        return 0.0;
+    }
     let (mut shape, mut count) = ([[0.0; 2]; MOST], 3);
     shape[..3].copy_from_slice(&one);
     for side in 0..3 {

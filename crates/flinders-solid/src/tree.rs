@@ -57,6 +57,10 @@ impl Tree {
         bounds
     }
 
+    pub(crate) fn bounds(&self) -> Bounds {
+        self.nodes[0].bounds
+    }
+
     fn items(&self, node: &Node) -> &[(Bounds, u32)] {
         &self.items[node.start as usize..node.end as usize]
     }

@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use flinders_assets::{Error, Image, Lines, Model, Sheet, Source};
+use flinders_assets::{Error, Image, Lines, Model, Sheet, Source, SubstanceFile};
 use flinders_math::Stream;
 use serde_json::{Value, json};
 
@@ -55,6 +55,7 @@ fn damage_value(value: &mut Value, stream: &mut Stream) {
 fn read_anything(source: &Source, path: &str) -> Result<(), Error> {
     match path {
         "a.json" | "a.ase" => Sheet::read(source, path)?.tag_sequence("t").map(drop),
+        "a.toml" => SubstanceFile::read(source, path).map(drop),
         "picture" => Image::read(source, path).map(drop),
         _ => Lines::read(source, path).map(drop).and(Model::read(source, path).map(drop)),
     }
@@ -99,6 +100,8 @@ fn gltf_with_everything() -> Gltf {
         { "mesh": 0, "skin": 0, "children": [1], "weights": [0.5] },
         { "mesh": 0, "scale": [1, 2, 3], "rotation": [0, 0, 0, 1], "translation": [1, 1, 1], "extensions": instances },
     ]);
+    gltf.json["nodes"][1]["extras"] = json!({ "made_of": "wood", "hollow": true });
+    gltf.json["materials"][0]["extras"] = json!({ "made_of": "glass" });
     gltf.json["skins"] = json!([{ "joints": [0, 1], "inverseBindMatrices": binds }]);
     gltf.json["animations"] = json!([{
         "channels": [{ "sampler": 0, "target": { "node": 1, "path": "weights" } }],
@@ -149,4 +152,12 @@ fn sheets() {
         damage_value(&mut sheet, stream);
         sheet.to_string().into_bytes()
     });
+}
+
+#[test]
+fn substances() {
+    const SUBSTANCE: &str = "version = 1\nlike = 'brick'\npieces = 30\ndensity = 2700\ninside = '#f2efe8'\nwall = 0.1\n\
+        brick = [0.2, 0.1, 0.1]\nbounce = [0.1, 0.2]\nbreak_sound = 'crack'\n";
+    SubstanceFile::read(&source(&[("a.toml", SUBSTANCE.as_bytes())]), "a.toml").unwrap();
+    fuzz("a.toml", "a.toml", |stream| damage(SUBSTANCE.as_bytes(), stream));
 }

@@ -281,7 +281,13 @@ fn damaged_effects_and_scenes_get_an_answer_and_never_a_panic() {
     let small = format!(
         "version = 1\n{GUN}{CUBE}fuse = 0\nscale = 1\nspin = 9\nswing = [9, 1]\nsize = 1\n[[robot]]\nspeed = 1\n[world]\nunits_per_metre = 1\ncapacity = 9\n[[script]]\ntime = 0\nseconds = 0\nwalk = [1, 0, 0]\nclick = 'cube'\ncollect = 1"
     );
-    let texts = Vec::from_iter(EffectFile::presets().map(|(_, text)| text).chain([small.as_str(); 7]));
+    let wall = format!(
+        "version = 1\n[substance.mine]\nlike = 'brick'\nbrick = [0.5, 0.5, 0.5]\nwall = 0.2\ndensity = 9\n{GUN}{CUBE}\
+        made_of = 'mine'\npieces = 9\nscale = 1\nstructure.sturdiness = 1\n"
+    );
+    SceneFile::read(&source(&[("a.toml", wall.as_bytes())]), "a.toml").unwrap();
+    let own = [small.as_str(), small.as_str(), wall.as_str()].repeat(4);
+    let texts = Vec::from_iter(EffectFile::presets().map(|(_, text)| text).chain(own));
     let rounds = std::env::var("FLINDERS_FUZZ_ROUNDS").map_or(400, |rounds| rounds.parse().unwrap());
     let (stream, mut played) = (&mut Stream::new(3), 0);
     for _ in 0..rounds {

@@ -26,6 +26,8 @@ pub struct Surfaces {
     pub rods: Vec<Rod>,
     /// The ridges near one hull, each once, with a triangle that has it.
     ridges: Vec<([Vec3; 2], u32)>,
+    /// Whether the last body to [touch](Self::touch) them came near any.
+    pub has_met_ridge: bool,
 }
 
 impl Surfaces {
@@ -73,8 +75,10 @@ impl Surfaces {
     /// [centres](Placed::centres) can go without meeting any.
     pub fn touch(&mut self, level: Level, body: &Placed<'_>, travel: &Travel, points: &mut Vec<Point>) -> f32 {
         let (start, mut room) = (points.len(), f32::MAX);
+        self.has_met_ridge = false;
         for hull in body.hulls() {
             room = room.min(dispatch!(level, simd => self.touch_faces(simd, (body, &hull), travel, points)));
+            self.has_met_ridge |= !self.ridges.is_empty();
             for &(ends, index) in &self.ridges {
                 let Triangle { way, source, .. } = self.triangles[index as usize];
                 Rod { ends, radius: 0.0, way, source }.touch(
@@ -108,7 +112,7 @@ impl Surfaces {
         points: &mut Vec<Point>,
     ) -> f32 {
         let (centre, swing, mut room) = (hull.centre(), travel.turn.length() * body.radius, f32::MAX);
-        let ground = self.ground_under(centre, LOW * body.size);
+        let (ground, speed) = (self.ground_under(centre, LOW * body.size), travel.way.length());
         self.ridges.clear();
         for block in 0..hull.blocks.len() {
             let (offsets, real) = hull.turned_block(simd, block);
@@ -123,7 +127,7 @@ impl Surfaces {
                 let closing = greater(-way.dot(side.normal), 0.0);
                 let margin = body.skin + travel.margin + closing / 2.0;
                 let reach = hull.radius() + swing + margin;
-                if (clear > reach + closing) | (outside > reach + way.length())
+                if (clear > reach + closing) | (outside > reach + speed + triangle.way.taxicab())
                     || !side.touch(simd, &vertices, margin, &self.triangles, points)
                 {
                     continue;

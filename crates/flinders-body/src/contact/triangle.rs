@@ -6,6 +6,7 @@ use fearless_simd::{f32x8, prelude::*};
 
 use super::{Point, Travel};
 use crate::shape::{Block, Hull, ROWS};
+use crate::vector::lesser;
 use crate::wide::{WIDTH, each_bit};
 use crate::{Placed, Vec3};
 
@@ -85,6 +86,12 @@ impl Triangle {
         };
         let rim = [plane(0, 1), plane(1, 2), plane(2, 0)];
         Self { corners, normal, height, rim, way: Vec3::ZERO, ridges: 0, sides: Sides::Both, source: 0 }
+    }
+
+    /// At least how far the body's centre is outside its edges.
+    #[inline(always)]
+    pub fn outside(&self) -> f32 {
+        -lesser(lesser(self.rim[0].1, self.rim[1].1), self.rim[2].1)
     }
 
     /// How far a point is outside an edge.

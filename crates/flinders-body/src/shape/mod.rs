@@ -2,12 +2,14 @@
 
 mod block;
 mod build;
+mod part;
 mod placed;
 mod split;
 
 use alloc::vec::Vec;
 
 pub(crate) use block::{BLOCK, Block, ROWS};
+pub use build::ShapeBuilder;
 pub use placed::Placed;
 pub(crate) use placed::{Hull, Polygon};
 
@@ -86,7 +88,7 @@ impl Shape<'_> {
         self.data.mass
     }
 
-    /// How many convex hulls it has: from 1 to 4.
+    /// How many convex hulls it has: from 1 to 8.
     #[inline(always)]
     pub fn hull_count(&self) -> usize {
         self.data.hull_count as usize
@@ -111,9 +113,10 @@ pub(crate) mod tests {
             triangles.push([at(outline[0], 1.0), at(from, 1.0), at(to, 1.0)]);
             triangles.push([at(outline[0], -1.0), at(to, -1.0), at(from, -1.0)]);
         }
-        let mut shapes = Shapes::default();
-        shapes.add(&triangles, 1.0);
-        shapes
+        let mut shapes = ShapeBuilder::new(fearless_simd::Level::baseline(), 1);
+        let corners = (0..triangles.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner));
+        shapes.add(triangles.as_flattened(), corners.collect(), 1.0);
+        shapes.finish()
     }
 
     pub(crate) fn cuboid([x, y, z]: [f32; 3]) -> Shapes {

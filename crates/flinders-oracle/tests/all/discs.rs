@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use flinders_oracle::{Disc, Machine, Program};
 
+use crate::hostile::damage;
 use crate::{CODE, Outcome, assert_refused, fixture};
 
 const SYSTEM_CNF: &[u8] = b"BOOT = cdrom:\\GAME.EXE;1\r\nTCB = 4\r\nEVENT = 10\r\nSTACK = 801F0000\r\n";
@@ -160,4 +161,21 @@ fn a_damaged_image_is_refused_by_name() {
     ] {
         assert_refused(Disc::open(write(folder.path(), "bad.cue", sheet)), words);
     }
+}
+
+#[test]
+fn a_disc_that_is_damaged_at_random_is_refused_or_boots() {
+    let (folder, iso) = (tempfile::tempdir().unwrap(), flames_iso(0));
+    let boots = |path: PathBuf| Machine::boot(path).and_then(|mut game| game.run_frames(1)).is_ok();
+    // The volume's root, the two folders, SYSTEM.CNF and the program's header.
+    let sectors = [(16, 200), (18, 200), (19, 120), (FIRST_FILE, SYSTEM_CNF.len()), (FIRST_FILE + 1, 64)];
+    for (start, length) in sectors.map(|(sector, length)| (sector * 2048, length)) {
+        damage(&iso[start..][..length], 40, |bytes| {
+            boots(write(folder.path(), "bad.iso", [&iso[..start], bytes, &iso[start + bytes.len()..]].concat()))
+        });
+    }
+    write(folder.path(), "a.bin", [raw(&iso, 2), vec![7; 2352 * 160]].concat());
+    let sheet = "FILE \"a.bin\" BINARY\nTRACK 01 MODE2/2352\nINDEX 01 00:00:00\nTRACK 02 AUDIO\nPREGAP 00:02:00\n\
+        INDEX 00 00:00:39\nINDEX 01 00:02:39\n";
+    damage(sheet.as_bytes(), 300, |bytes| boots(write(folder.path(), "bad.cue", bytes)));
 }

@@ -251,3 +251,41 @@ fn presses_are_checked() {
     assert_eq!("Up + CROSS".parse::<Buttons>().unwrap().bits(), 0x4010);
     assert_refused(open("flames.elf").run_frames(1), "no game is running");
 }
+
+#[test]
+fn a_state_whose_devices_are_changed_under_a_good_checksum_is_refused_or_runs() -> Outcome {
+    let (mut game, folder) = boot();
+    game.run_frames(20)?;
+    game.save_state(folder.path().join("state"))?;
+    let file = std::fs::read(folder.path().join("state")).unwrap();
+    let (head, body) = file.split_at(file.iter().position(|&byte| byte == b'\n').unwrap() + 1);
+    let body = miniz_oxide::inflate::decompress_to_vec_zlib(body).unwrap();
+    // By RFC 8949's heads, the bytes of each whole number that comes straight after the name of its field.
+    let (mut places, mut at, mut is_named) = (Vec::new(), 0, false);
+    while let Some(&head) = body.get(at) {
+        let end = at + 1 + if (24..28).contains(&(head & 31)) { 1 << (head & 3) } else { 0 };
+        let digits = at + usize::from(end > at + 1)..end;
+        let length = if end > at + 1 {
+            body[digits.clone()].iter().fold(0, |sum, &it| sum << 8 | it as usize)
+        } else {
+            head as usize & 31
+        };
+        places.extend(digits.filter(|_| is_named && head >> 5 < 2));
+        (at, is_named) = (end + if matches!(head >> 5, 2 | 3) { length } else { 0 }, head >> 5 == 3);
+    }
+    crate::hostile::damage(&Vec::from_iter(places.iter().map(|&at| body[at])), 40, |bytes| {
+        let mut body = body.clone();
+        places.iter().zip(bytes).for_each(|(&at, &byte)| body[at] = byte);
+        let path = write(folder.path(), "bad", [head, &miniz_oxide::deflate::compress_to_vec_zlib(&body, 0)].concat());
+        game.load_state(path).and_then(|()| game.run_frames(2)).is_ok()
+    });
+    Ok(())
+}
+
+#[test]
+fn a_damaged_script_of_presses_is_refused_or_followed() {
+    let (mut game, _folder) = boot();
+    crate::hostile::damage(b"3300=circle, 100-160=up+cross\n100-=left,2:100=start", 500, |bytes| {
+        game.press_script(&String::from_utf8_lossy(bytes)).is_ok()
+    });
+}

@@ -116,10 +116,11 @@ fn stand_ins_take_any_arguments() -> Outcome {
 }
 
 /// Damages `sample` in many ways, and checks that `read` accepts it whole and refuses some of those.
+/// `FLINDERS_FUZZ_ROUNDS` makes the search longer.
 pub(crate) fn damage(sample: &[u8], rounds: usize, mut read: impl FnMut(&[u8]) -> bool) {
     let (mut random, mut refused) = (Random::new(9), 0);
     assert!(read(sample));
-    for _ in 0..rounds {
+    for _ in 0..std::env::var("FLINDERS_FUZZ_ROUNDS").map_or(rounds, |rounds| rounds.parse().unwrap()) {
         let mut bytes = sample.to_vec();
         for _ in 0..1 + random.below(4) {
             let (index, other) = (random.below(bytes.len()), random.below(bytes.len()));

@@ -303,3 +303,14 @@ fn a_function_that_needs_a_live_game_is_checked_on_the_calls_that_it_gets() -> O
     assert_eq!(named(&report, "differs"), [""; 0], "{report}");
     Ok(())
 }
+
+#[test]
+fn a_damaged_manifest_is_refused_or_followed() {
+    let (folder, files) = (tempfile::tempdir().unwrap(), "original = '@game.elf'\nport = '@faulty.elf'\n");
+    let rest = "ignore = ['seed']\n[types]\nActor = '{kind: u8, position: i32[3], next: *Actor}'\n[globals]\nseed = 'u32'\n\
+        [functions.move_actor]\ntype = 'fn(actor: *Actor, ticks: i32)'\nranges.ticks = [0, 3]";
+    crate::hostile::damage(rest.as_bytes(), 300, |bytes| {
+        let port = manifest(folder.path(), &format!("{files}{}", String::from_utf8_lossy(bytes)));
+        port.and_then(|port| port.only("move_actor").cases(2).check()).is_ok()
+    });
+}

@@ -71,6 +71,8 @@ pub(crate) struct Probe {
     triangles: Vec<SoupTriangle>,
     tree: Tree,
     windings: Windings,
+    /// For each triangle, whether some of it has no body on either side.
+    pub is_bare: Vec<bool>,
 }
 
 impl Soup {
@@ -91,7 +93,8 @@ impl Soup {
             let points = self.moved(hollow.len(), tolerance, Stream::new(attempt));
             let around = |triangle: &SoupTriangle| Bounds::around(corners_at(&points, triangle.corners));
             let tree = Tree::new(&self.triangles.iter().map(around).collect::<Vec<_>>());
-            let probe = Probe { points, triangles: self.triangles.clone(), tree, windings: Windings::new(hollow) };
+            let (windings, is_bare) = (Windings::new(hollow), vec![false; self.triangles.len()]);
+            let probe = Probe { points, triangles: self.triangles.clone(), tree, windings, is_bare };
             match crossings::find(&probe, &self.points).and_then(|found| walk::outline(probe, found, &twins)) {
                 Ok((probe, points, stretches)) => return Some(Arrangement { points, stretches, twins, probe }),
                 Err(Failure::Coincidence) => {}
@@ -143,6 +146,16 @@ impl Probe {
             hits.extend(pierce(self.at(triangle), through, axis).map(|(at, leaves)| (at, leaves, triangle)));
         });
         hits.sort_by(|a, b| a.0.total_cmp(&b.0));
+    }
+
+    /// Whether a point is in a body. It looks along the shortest way through them all.
+    pub(crate) fn holds(&self, point: Point) -> bool {
+        let (bounds, mut is_inside) = (self.tree.bounds(), false);
+        let axis = (bounds.size() - Point([bounds.size().length(); 3])).longest_axis();
+        if bounds.gap(point) == 0.0 {
+            self.chords(point, axis, |_, [from, to]| is_inside |= from[axis] < point[axis] && point[axis] < to[axis]);
+        }
+        is_inside
     }
 
     /// Visits each stretch of a whole line along an axis that is in a body, with the body.

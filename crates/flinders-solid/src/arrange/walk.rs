@@ -148,5 +148,6 @@ impl Walk<'_> {
         if back != front {
             self.stretches.push(Stretch { triangle, back, front, ends });
         }
+        self.probe.is_bare[triangle as usize] |= back & front == NONE;
     }
 }

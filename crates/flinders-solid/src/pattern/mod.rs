@@ -118,7 +118,9 @@ impl<'a> Room<'a> {
     }
 
     fn within(&mut self, walls: &[u32]) -> Polyhedron {
-        self.clipper.within(&self.shape, self.faces, walls)
+        let mut part = Polyhedron::default();
+        self.clipper.within(&self.shape, self.faces, walls, &mut part);
+        part
     }
 
     /// None if it is outside the box.
@@ -152,8 +154,12 @@ fn halve(
     clipper: &mut Clipper,
     visit: &mut impl FnMut(&Cell, &Polyhedron, &Faces),
 ) {
+    let mut part = Polyhedron::default();
     if cells.len() <= FEW_CELLS || shape.edges.len() <= FEW_EDGES {
-        return cells.iter().for_each(|cell| visit(cell, &clipper.within(shape, faces, &cell.walls), faces));
+        return cells.iter().for_each(|cell| {
+            clipper.within(shape, faces, &cell.walls, &mut part);
+            visit(cell, &part, faces);
+        });
     }
     let axis = Bounds::around(cells.iter().map(|cell| cell.bounds.centre())).size().longest_axis();
     cells.sort_by(|a, b| a.bounds.centre()[axis].total_cmp(&b.bounds.centre()[axis]));
@@ -161,6 +167,7 @@ fn halve(
         let bounds = half.iter().fold(Bounds::EMPTY, |all, cell| all.with(cell.bounds));
         let mut walls = faces.add_box(&bounds.grown(bounds.size().length() / 512.0));
         walls.rotate_left(2 * axis);
-        halve(&clipper.within(shape, faces, &walls), faces, half, clipper, visit);
+        clipper.within(shape, faces, &walls, &mut part);
+        halve(&part, faces, half, clipper, visit);
     }
 }

@@ -5,7 +5,7 @@ use alloc::{vec, vec::Vec};
 use super::{Islands, Ring};
 use crate::body::Bodies;
 use crate::clip::{Faces, Origin};
-use crate::polygon::{Outline, overlap};
+use crate::polygon::{Outline, overlaps};
 use crate::sets::{Buckets, NONE};
 use crate::space::{Point, Projection, corners_at, normal};
 use crate::{Patch, Piece, Pieces};
@@ -29,6 +29,7 @@ pub(super) fn mesh(
 ) -> (Pieces, Vec<Side>) {
     let points = &islands.welder.points;
     let mut made = Pieces { points: points.iter().map(|point| point.rounded()).collect(), ..Pieces::default() };
+    made.triangles.reserve(islands.corners.len().saturating_sub(islands.rings.len()));
     let members = Buckets::new(count, piece_of.iter().copied());
     let rings = Buckets::new(count, islands.rings.iter().map(|ring| piece_of[ring.island as usize]));
     let (mut outline, mut sides, mut halves, mut edges) = (Outline::default(), Vec::new(), Vec::new(), Vec::new());
@@ -53,6 +54,8 @@ pub(super) fn mesh(
         let Some(main) = all.max_by(|a, b| a.volume.total_cmp(&b.volume)) else { continue };
         let stuff = bodies.list[main.body as usize].stuff;
         let mut piece = Piece { stuff, axes: main.axes.map(|axis| axis.0), ..Piece::default() };
+        piece.patches.reserve(rings.len());
+        piece.sources.reserve(2 * rings.len());
         for halves in halves.chunk_by(|a, b| a.0 == b.0) {
             let (face, start) = (&faces[halves[0].0], made.triangles.len());
             edges.clear();
@@ -139,15 +142,15 @@ fn straighten(halves: &mut Vec<Half>, points: &[Point], leaving: &mut [[u32; 3]]
 /// Adds those of a face's triangles that some of a piece's lie on.
 fn add_sources(sources: &mut Vec<u32>, bodies: &Bodies, first: u32, triangles: &[[u32; 3]], points: &[Point]) {
     let (soup, all) = (&bodies.soup, bodies.alike.get(first));
+    let source = |&member: &u32| soup.triangles[member as usize].source;
+    if let [only] = all {
+        return sources.push(source(only));
+    }
     let projection = Projection::along(normal(soup.at(first)));
-    let flat = |at: [Point; 3]| at.map(|corner| projection.of(corner));
+    let flat = |[a, b, c]: [Point; 3]| [projection.of(a), projection.of(b), projection.of(c)];
     let is_under = |member: &&u32| {
-        let (at, least) = (flat(soup.at(**member)), libm::sqrt(normal(soup.at(**member)).length()) * bodies.tolerance);
-        triangles.iter().any(|&corners| overlap(flat(corners_at(points, corners)), at) > least)
+        let at = flat(soup.at(**member));
+        triangles.iter().any(|&corners| overlaps(flat(corners_at(points, corners)), at, bodies.tolerance / 2.0))
     };
-    sources.extend(
-        all.iter()
-            .filter(|member| all.len() == 1 || is_under(member))
-            .map(|&member| soup.triangles[member as usize].source),
-    );
+    sources.extend(all.iter().filter(is_under).map(source));
 }

@@ -57,9 +57,12 @@ pub(crate) struct Islands<'a> {
 }
 
 impl<'a> Islands<'a> {
-    pub(crate) fn new(model: &'a Model<'a>, tolerance: f64) -> Self {
-        let welder = Welder::new(2.0 * tolerance, model.triangles.len() + 1024);
-        let (list, rings, corners, outline, seen, halves) = Default::default();
+    /// With room for a number of cells.
+    pub(crate) fn new(model: &'a Model<'a>, tolerance: f64, cells: usize) -> Self {
+        let ring_count = 3 * model.triangles.len() / 2 + 24 * cells;
+        let welder = Welder::new(2.0 * tolerance, ring_count * 2 / 3);
+        let (rings, corners) = (Vec::with_capacity(ring_count), Vec::with_capacity(4 * ring_count));
+        let (list, outline, seen, halves) = Default::default();
         Self { model, tolerance, welder, list, rings, corners, outline, seen, cell_count: 0, halves }
     }
 

@@ -62,6 +62,8 @@ pub(super) struct Active {
     pub level_contacts: Range<u32>,
     /// How far its centres can go before they may meet the level; `None` if no part of the level is near.
     pub room: Option<f32>,
+    /// Whether it moves fast by an edge of the level, where a contact may be taken for one with a seam and dropped.
+    pub skims_edge: bool,
     /// Whether it will meet the level in this step.
     pub is_landing: bool,
     /// The rest is what the solver found.
@@ -103,6 +105,7 @@ impl Active {
             friction: 0.0,
             level_contacts: 0..0,
             room: None,
+            skims_edge: false,
             is_landing: false,
             is_touching: false,
             is_driven: false,

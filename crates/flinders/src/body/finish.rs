@@ -18,6 +18,13 @@ use crate::span::from_fixed;
 /// and a loss of this share of its spin each second.
 const ROLLING_RESISTANCE: f32 = 0.04;
 const SPIN_DAMPING: f32 = 1.2;
+/// A hull keeps the corners that real rubble loses as it tumbles, so the loss grows by so much for each second that
+/// it has touched things, up to a limit.
+const WEAR: f32 = 4.0;
+const MOST_DAMPING: f32 = 6.0;
+
+/// A body that strays by less than this share of its size from the way that was searched is simply lifted out.
+pub(super) const SWERVE: f32 = 0.06;
 
 /// As a velocity is stored, from metres a step.
 #[inline(always)]
@@ -88,7 +95,7 @@ impl Step<'_> {
         motion.advance(1, Rounding::MODERN);
         let push =
             Velocity { linear: push.linear.at_most(2.0 * self.tuning.most_push), angular: push.angular.at_most(0.1) };
-        let moved = Velocity { linear: velocity.linear + push.linear, angular: velocity.angular + push.angular };
+        let mut moved = Velocity { linear: velocity.linear + push.linear, angular: velocity.angular + push.angular };
         body.position = point_at(motion.position, push.linear).narrow();
         if moved.angular.square() > FINE * FINE {
             body.rotation = body.rotation().turned(moved.angular).to_units();
@@ -103,10 +110,16 @@ impl Step<'_> {
             // Every contact stops the fall that gravity would have given, and a turn bends a straight way.
             let surprise = (swerve - active.fall).max(0.0) + moved.angular.square() * placed.radius / 2.0;
             let is_sinking = active.is_sinking(&self.buffers.contacts, &moved, placed.skin);
-            if active.is_touching {
-                let resistance = ROLLING_RESISTANCE * active.fall / placed.radius;
-                let spin = velocity.angular * (1.0 - SPIN_DAMPING * self.tuning.step);
-                awake.set_spin(spin - spin.at_most(resistance));
+            let (has_swerved, is_touching, fall) = (surprise > SWERVE * placed.size, active.is_touching, active.fall);
+            if has_swerved && matches!(awake.mode, Mode::Plain | Mode::Thrown) {
+                self.cut_short(index, start, &mut moved);
+            }
+            if is_touching {
+                let resistance = ROLLING_RESISTANCE * fall / placed.radius;
+                let seconds = f32::from(self.set.bodies.awake[index].restless) * self.tuning.step;
+                let damping = (SPIN_DAMPING + WEAR * seconds).min(MOST_DAMPING);
+                let spin = velocity.angular * (1.0 - damping * self.tuning.step);
+                self.set.bodies.awake[index].set_spin(spin - spin.at_most(resistance));
                 impact = self.bounce(index, start, velocity);
             }
             self.keep_out_of_level(index, start, surprise, is_sinking);
@@ -118,6 +131,17 @@ impl Step<'_> {
             awake.velocity = motion.velocity;
         }
         (moved.angular, impact)
+    }
+
+    /// Takes a body back to where its move would have met the level. It keeps its speed for the next step's solver.
+    fn cut_short(&mut self, index: usize, start: &Body, moved: &mut Velocity) {
+        let share = self.free_share(index, start, moved);
+        if share < 1.0 {
+            *moved = Velocity { linear: moved.linear * share, angular: moved.angular * share };
+            let body = &mut self.set.bodies.slots[self.set.bodies.awake[index].slot as usize];
+            body.position = point_at(start.position, moved.linear).narrow();
+            body.rotation = start.rotation().turned(moved.angular).to_units();
+        }
     }
 
     /// If it has hit the level in this step, ends the blow and gives the hardest part of it.

@@ -4,7 +4,7 @@ use flinders_body::{Contact, FIXED, Placed, Point, Travel, Vec3, Velocity, rebou
 use flinders_math::{ONE, Vector};
 
 use super::active::Active;
-use super::finish::stored_velocity;
+use super::finish::{SWERVE, stored_velocity};
 use super::memory::Subject;
 use super::set::Mode;
 use super::step::{BodyBuffers, Link, Step, recall};
@@ -16,6 +16,8 @@ use crate::span::from_fixed;
 const CLEAR: i64 = 8;
 /// A body that a moving collider has come this share of its size into, despite the last step, is being crushed.
 const CRUSHED: f32 = 0.06;
+/// A move is cut short where it would take a body this share of its size into the level.
+const GRAZE: f32 = 0.02;
 /// A falling group may graze what still stands by this share of a piece's size.
 const FLUSH: f32 = 0.04;
 
@@ -91,6 +93,8 @@ impl Step<'_> {
         }
         points.clear();
         active.room = Some(near.surfaces.touch(simd, &placed, &active.travel, points));
+        let stride = || active.travel.way.length() + active.travel.turn.length() * placed.radius;
+        active.skims_edge = near.surfaces.has_met_ridge && awake.mode != Mode::Bound && stride() > SWERVE * placed.size;
         if matches!(awake.mode, Mode::Loosed | Mode::Bound) {
             let home = piece.broken.home.and_then(|home| home.collider);
             let is_home = |point: &Point| Some(level.collider(near.feature(point)).id) == home;
@@ -134,12 +138,35 @@ impl Step<'_> {
         crush
     }
 
+    /// The share of a move that a body can make before it is in the level. It is for one that the solver has sent far
+    /// from the way that was searched, on which a splinter could go right through the nose of a stair.
+    #[inline(never)]
+    pub(super) fn free_share(&mut self, index: usize, start: &Body, moved: &Velocity) -> f32 {
+        let BodyBuffers { actives, points, near, nearby, .. } = &mut *self.buffers;
+        let (piece, simd) = (BodyParams::of(self.set.launches, start), self.around.simd.or_baseline());
+        let placed = piece.along(actives[index].axes);
+        let travel = Travel { way: moved.linear, heading: moved.linear, turn: moved.angular, margin: 0.0 };
+        let ball = Vec3::new(placed.radius, placed.radius, placed.radius);
+        let search =
+            Search { simd, ..Search::new(start.position.into(), &placed, [-ball, ball], &travel, piece.mask()) };
+        near.gather(&self.around.level, &search, &mut nearby[self.set.bodies.awake[index].slot as usize]);
+        points.clear();
+        near.surfaces.touch(simd, &placed, &travel, points);
+        // A collider that moves comes on all the same.
+        let still = points.iter().filter(|point| !self.around.level.collider(near.feature(point)).is_moving());
+        let share = |point: &Point| {
+            let room = point.gap.max(0.0) + GRAZE * placed.size;
+            room / (point.gap - point.coming_gap).max(room)
+        };
+        still.map(share).fold(1.0, f32::min)
+    }
+
     /// Keeps a body that has just moved on its own side of every surface, and lifts it out of what it has sunk into.
     /// `start` is how it was, and `surprise` how far any point of it has gone from the way that was searched.
     #[inline(always)]
     pub(super) fn keep_out_of_level(&mut self, index: usize, start: &Body, surprise: f32, is_sinking: bool) {
         let (active, slot) = (&self.buffers.actives[index], self.set.bodies.awake[index].slot as usize);
-        let (margin, room) = (active.travel.margin, active.room);
+        let (margin, room, is_sinking) = (active.travel.margin, active.room, is_sinking || active.skims_edge);
         if room.is_none() && surprise < margin {
             return;
         }
@@ -152,7 +179,7 @@ impl Step<'_> {
         if surprise >= margin || room.is_some_and(|room| farthest >= room) {
             self.guard(index, start, [&before, &after]);
         }
-        if (surprise >= margin || is_sinking)
+        if (surprise >= margin + GRAZE * before.size || is_sinking)
             && !matches!(self.set.bodies.awake[index].mode, Mode::Escaping | Mode::Loosed)
         {
             let most = farthest + surprise + self.tuning.most_push;

@@ -25,16 +25,16 @@ impl Facet {
 
     /// `None` for a triangle of no area.
     pub(super) fn new(triangle: &Triangle) -> Option<Self> {
-        let corners = triangle.map(Vector::from);
-        let longest = |&start: &usize| (corners[(start + 1) % 3] - corners[start]).length();
-        let [a, b, c] = match (0..3).max_by_key(longest)? {
-            0 => corners,
-            1 => [corners[1], corners[2], corners[0]],
-            _ => [corners[2], corners[0], corners[1]],
+        let (a, b, c, length) =
+            (Vector::from(triangle[0]), Vector::from(triangle[1]), Vector::from(triangle[2]), Vector::length);
+        let [a, b, c] = match [length(b - a), length(c - b), length(a - c)] {
+            [first, second, third] if third >= first.max(second) => [c, a, b],
+            [first, second, _] if second >= first => [b, c, a],
+            _ => [a, b, c],
         };
         let wide = wide_cross(b - a, c - a);
         let wide = if needs_room(wide) { wide.map(|component| component / 16) } else { wide };
-        let normal = Vector::from(wide.map(|component| component as i64)).try_normalize()?;
+        let normal = Vector::new(wide[0] as i64, wide[1] as i64, wide[2] as i64).try_normalize()?;
         let unit = |vector: Vec3| vector * (1.0 / vector.length());
         let (up, longest) = (Vec3::of_unit(normal), Vec3::of(b - a));
         let (along, across) = (unit(longest), unit(up.cross(longest)));
@@ -71,15 +71,18 @@ impl Facet {
         sides.max(-across).max(-start).max(end)
     }
 
-    /// The unit normal and a point of its plane, and then of the planes that face out through its edges.
-    pub(super) fn planes(&self) -> [(Vector, Vector); 4] {
-        let [corner, along, across] = [self.corner, self.along, self.across].map(Vector::from);
-        let [start, end] = self.sides.map(|[x, y]| along.scale(x.into()) + across.scale(y.into()));
+    /// Its plane, and then those that face out through its edges: a unit normal, and how far in front the origin is.
+    #[inline]
+    pub(super) fn planes(&self) -> [(Vec3, f64); 4] {
+        let unit = |vector: [i32; 3]| Vec3::from(vector) * (1.0 / ONE as f64);
+        let (corner, along, across) = (Vec3::from(self.corner), unit(self.along), unit(self.across));
+        let side = |[x, y]: [i32; 2]| (along * f64::from(x) + across * f64::from(y)) * (1.0 / ONE as f64);
+        let plane = |normal: Vec3, point: Vec3| (normal, -normal.dot(point));
         [
-            (self.normal.into(), corner),
-            (-across, corner),
-            (start, corner),
-            (end, corner + along.scale(self.length.into())),
+            plane(unit(self.normal), corner),
+            plane(-across, corner),
+            plane(side(self.sides[0]), corner),
+            plane(side(self.sides[1]), corner + along * f64::from(self.length)),
         ]
     }
 }
@@ -88,8 +91,10 @@ fn needs_room(wide: [i128; 3]) -> bool {
     wide.iter().any(|component| component.unsigned_abs() >> 61 > 0)
 }
 
+#[inline]
 fn wide_cross(a: Vector, b: Vector) -> [i128; 3] {
-    [(1, 2), (2, 0), (0, 1)].map(|(i, j)| i128::from(a[i]) * i128::from(b[j]) - i128::from(a[j]) * i128::from(b[i]))
+    let times = |one: i64, other: i64| i128::from(one) * i128::from(other);
+    [times(a.y, b.z) - times(a.z, b.y), times(a.z, b.x) - times(a.x, b.z), times(a.x, b.y) - times(a.y, b.x)]
 }
 
 fn volume(a: Vector, b: Vector, c: Vector) -> i128 {

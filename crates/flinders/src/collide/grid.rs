@@ -10,14 +10,16 @@ use flinders_body::{Leaf, Tree};
 use flinders_math::Vector;
 
 use super::Bounds;
-use super::prefilter::{MOST_FILTERED, Prefilter};
+use super::prefilter::Prefilter;
 
 /// The finest top cell is 25 cm, and the finest of all 6 cm: few flights and their moves fit a smaller.
 const LEAST_TOP_SHIFT: u32 = 14;
 const LEAST_SHIFT: u32 = 12;
 const CELLS_FOR_A_GROUP: usize = 48;
 const MOST_TOP_CELLS: usize = 1 << 22;
-const ENTRIES_FOR_A_GROUP: usize = 128;
+const ENTRIES_FOR_A_GROUP: usize = 64;
+/// A cell with more groups is split.
+const CROWDED: usize = 12;
 const MOST_ENTRIES: usize = 1 << 26;
 /// A range of no more cells is tried cell by cell.
 const FEW_CELLS: i64 = 64;
@@ -132,7 +134,7 @@ impl Grid {
                 Vector::new(index % self.size.x, index / self.size.x % self.size.y, index / self.size.x / self.size.y);
             self.origin + place * (1 << self.shift)
         };
-        let crowded = (0..self.starts.len() - 1).filter(|&cell| self.list(cell).len() > MOST_FILTERED);
+        let crowded = (0..self.starts.len() - 1).filter(|&cell| self.list(cell).len() > CROWDED);
         let mut crowded: Vec<_> = crowded.map(|cell| (cell, corner(cell as i64))).collect();
         for shift in (LEAST_SHIFT..self.shift).rev() {
             crowded.sort_by_key(|&(cell, _)| core::cmp::Reverse(self.list(cell).len()));
@@ -152,7 +154,7 @@ impl Grid {
                         }
                     }
                     self.starts.push(self.entries.len() as u32);
-                    crowded.extend((self.list(cell).len() > MOST_FILTERED).then_some((cell, corner)));
+                    crowded.extend((self.list(cell).len() > CROWDED).then_some((cell, corner)));
                 }
             }
         }

@@ -209,6 +209,7 @@ impl NearbyLevel {
             }
             &found[..]
         };
+        let farthest = search.reach + (search.way - local.carry).length();
         for &members in groups {
             let faces = &mesh.faces[(members >> GROUP) as usize * GROUP..];
             // It does not branch on what it reads, so that the faces are all fetched at once.
@@ -226,6 +227,9 @@ impl NearbyLevel {
                 }
                 let corners = [local.place(a.into()), local.place(b.into()), local.place(c.into())];
                 let mut triangle = Triangle::new(corners, normal, height);
+                if triangle.outside() > farthest {
+                    continue;
+                }
                 (triangle.way, triangle.ridges) = (local.carry, ridges.felt_by(2 * reach));
                 triangle.sides = if mesh.one_sided { Sides::Front } else { Sides::Both };
                 triangle.source = self.source(collider, index);

@@ -4,7 +4,7 @@
 //! are farther away than its own error, which the integer tests would rule out too.
 
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
-use flinders_math::{ONE, Vector};
+use flinders_math::Vector;
 
 use super::facet::Facet;
 use super::path::{Clearance, Path, SLACK};
@@ -24,10 +24,9 @@ impl Prefilter {
         // An empty lane is far from everything.
         let mut prefilter = [[0.0, 0.0, 0.0, 1e18].map(|value| [value; GROUP]); 4];
         for (lane, facet) in facets.enumerate() {
-            for (rows, (normal, point)) in prefilter.iter_mut().zip(facet.planes()) {
-                for (row, value) in rows.iter_mut().zip([normal.x, normal.y, normal.z, -normal.dot(point)]) {
-                    row[lane] = (value as f64 / ONE as f64) as f32;
-                }
+            for ([x, y, z, offsets], (normal, offset)) in prefilter.iter_mut().zip(facet.planes()) {
+                (x[lane], y[lane], z[lane], offsets[lane]) =
+                    (normal.x as f32, normal.y as f32, normal.z as f32, offset as f32);
             }
         }
         Self(prefilter)

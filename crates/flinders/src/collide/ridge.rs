@@ -7,6 +7,7 @@ use hashbrown::hash_table::{Entry, HashTable};
 
 use super::facet::{Facet, Triangle};
 
+const NEXT: [usize; 3] = [1, 2, 0];
 /// A fold that rises by less than one in this many is flat: a millimetre under a piece of a metre.
 const FLAT: i64 = 400;
 /// One that rises by less than one in this many is gentle: it goes less than 2% of a piece's size into it.
@@ -29,6 +30,7 @@ impl Ridges {
     }
 
     /// Notes what is across an edge: `run` out in the triangle's plane, and `rise` in front of it.
+    #[inline(always)]
     fn fold(&mut self, edge: usize, run: i64, rise: i64) {
         let hidden = match rise.abs() <= Facet::ERROR + run.abs() / FLAT {
             true if run > 0 => 0o11,
@@ -47,27 +49,28 @@ impl Ridges {
 
 pub(super) fn ridges(triangles: &[Triangle], facets: &[Facet]) -> Vec<Ridges> {
     let mut ridges = vec![Ridges { all: 0o77, sharp: 0o77, widest: u32::MAX }; triangles.len()];
-    let ends = |(index, edge): (usize, usize)| (triangles[index][edge], triangles[index][(edge + 1) % 3]);
-    let hash = |half: &(usize, usize)| {
+    // Each edge that has met no other yet: its hash, its triangle and its place there.
+    let mut unpaired = HashTable::<(u64, u32, u8)>::new();
+    for (index, triangle) in triangles.iter().enumerate() {
         let mix = |[x, y, z]: [i32; 3]| Stream::new((x as u64) << 40 ^ (y as u64) << 20 ^ z as u64).next_u64();
-        mix(ends(*half).0).wrapping_add(mix(ends(*half).1))
-    };
-    let mut unpaired = HashTable::new();
-    for index in 0..triangles.len() {
+        let hashes = [mix(triangle[0]), mix(triangle[1]), mix(triangle[2])];
         for edge in 0..3 {
-            let (from, to) = ends((index, edge));
-            let is_same = |&other: &(usize, usize)| ends(other) == (to, from) || ends(other) == (from, to);
-            let (other, its_edge) = match unpaired.entry(hash(&(index, edge)), is_same, hash) {
+            let (from, to) = (triangle[edge], triangle[NEXT[edge]]);
+            let hash = hashes[edge].wrapping_add(hashes[NEXT[edge]]);
+            let is_same = |&(_, other, edge): &(u64, u32, u8)| {
+                let ends = (triangles[other as usize][edge as usize], triangles[other as usize][NEXT[edge as usize]]);
+                ends == (to, from) || ends == (from, to)
+            };
+            let (_, other, its_edge) = match unpaired.entry(hash, is_same, |known| known.0) {
                 Entry::Occupied(entry) => entry.remove().0,
                 Entry::Vacant(entry) => {
-                    entry.insert((index, edge));
+                    entry.insert((hash, index as u32, edge as u8));
                     continue;
                 }
             };
-            for [(own, edge), (other, its_edge)] in
-                [[(index, edge), (other, its_edge)], [(other, its_edge), (index, edge)]]
-            {
-                let beyond = Vector::from(triangles[other][(its_edge + 2) % 3]);
+            let (own, other) = ((index, edge), (other as usize, its_edge as usize));
+            for [(own, edge), (other, its_edge)] in [[own, other], [other, own]] {
+                let beyond = Vector::from(triangles[other][NEXT[NEXT[its_edge]]]);
                 ridges[own].fold(edge, run(&triangles[own], &facets[own], edge, beyond), facets[own].height(beyond));
             }
         }
@@ -76,8 +79,9 @@ pub(super) fn ridges(triangles: &[Triangle], facets: &[Facet]) -> Vec<Ridges> {
 }
 
 /// How far a point is out beyond an edge, in its triangle's plane.
+#[inline(always)]
 fn run(triangle: &Triangle, facet: &Facet, edge: usize, beyond: Vector) -> i64 {
-    let (from, to) = (Vector::from(triangle[edge]), Vector::from(triangle[(edge + 1) % 3]));
+    let (from, to) = (Vector::from(triangle[edge]), Vector::from(triangle[NEXT[edge]]));
     let float = |vector: Vector| flinders_body::Vec3::new(vector.x as f32, vector.y as f32, vector.z as f32);
     let outwards = float(to - from).cross(float(facet.normal.into()) * 1e-9).try_normalize().unwrap_or_default();
     outwards.dot(float(beyond - from)) as i64

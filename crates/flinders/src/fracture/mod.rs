@@ -45,7 +45,7 @@ use facing::Facing;
 use makeup::Makeup;
 use physical::Matter;
 use recipe::{ClassicCut, ModernCut, Plane, SolidCut};
-use shell::Shell;
+use shell::{Effort, Shell};
 use surface::CutSurface;
 use topology::Topology;
 
@@ -127,7 +127,7 @@ impl Fracture {
     fn cut_in_order(mesh: &Mesh, recipe: &Recipe, makeup: Makeup, order: classic::Order) -> Result<Self, Error> {
         recipe.check()?;
         let assembly = match recipe {
-            Recipe::Modern(cut) => cut_modern(mesh, cut, None, &makeup)?,
+            Recipe::Modern(cut) => cut_modern(mesh, cut, None, &makeup, Effort::SURFACE_CUT)?,
             Recipe::Solid(cut) => solid::cut(mesh, cut, &makeup, &[])?,
             Recipe::Classic(cut) => classic::cut(mesh, cut, order),
         };
@@ -247,9 +247,15 @@ impl Fracture {
     }
 }
 
-fn cut_modern(mesh: &Mesh, cut: &ModernCut, slice: Option<Plane>, makeup: &Makeup) -> Result<Assembly, Error> {
+fn cut_modern(
+    mesh: &Mesh,
+    cut: &ModernCut,
+    slice: Option<Plane>,
+    makeup: &Makeup,
+    effort: Effort,
+) -> Result<Assembly, Error> {
     let topology = Topology::of(mesh);
-    let mut surface = CutSurface::new(mesh, &topology, Shell::new(mesh, &topology, cut.thickness));
+    let mut surface = CutSurface::new(mesh, &topology, Shell::new(mesh, &topology, cut.thickness, effort));
     match (slice, cut.plan(mesh)) {
         (Some(plane), _) => chunks::slice(&mut surface, &topology, plane)?,
         (None, recipe::Plan::Fan(fan)) => fan.cut(&mut surface, &topology),

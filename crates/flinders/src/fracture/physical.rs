@@ -1,15 +1,17 @@
 //! What a physics engine needs of a piece: its mass, its inertia, its hull and what it touches.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 use core::ops::Range;
 
-use flinders_body::Shapes;
+use flinders_body::{ShapeBuilder, Shapes};
 use flinders_math::{ConvexHull, Digest, Digester, Vector};
+use flinders_solid::NONE;
+use hashbrown::HashMap;
 
 use super::geometry::Bounds;
 use super::mass::Moments;
 use super::{Assembly, Fracture, Makeup, Piece, Recipe};
-use crate::{Mesh, Substance};
+use crate::{Mesh, Simd, Substance};
 
 /// A piece of a surface with no thickness weighs as if the model's diagonal were this many times its thickness.
 const THINNEST: f64 = 400.0;
@@ -88,16 +90,30 @@ pub(super) fn weigh(pieces: &mut [Piece], source: &Mesh, recipe: &Recipe, makeup
 
 /// What the pieces collide as.
 pub(super) fn shapes_of(Assembly { mesh, pieces, .. }: &Assembly, makeup: &Makeup) -> Shapes {
-    let (mut shapes, mut triangles, unit) = (Shapes::default(), Vec::new(), f64::from(Shapes::UNIT));
-    for piece in pieces {
-        let offset =
-            |vertex: u32| (Vector::from(mesh.data().positions[vertex as usize]) - piece.body.centre.into()).narrow();
-        triangles.clear();
-        triangles.extend(piece.triangles().map(|triangle| mesh.triangles()[triangle as usize].map(offset)));
+    let (mut shapes, unit) = (ShapeBuilder::new(Simd::default().or_baseline(), pieces.len()), f64::from(Shapes::UNIT));
+    // A point has a vertex for each way in which it is shaded, and is wanted once.
+    let (mut points, mut numbers, mut of_vertex) =
+        (Vec::new(), HashMap::new(), vec![(NONE, 0); mesh.data().positions.len()]);
+    for (piece, index) in pieces.iter().zip(0..) {
+        points.clear();
+        numbers.clear();
+        let mut number = |vertex: u32| {
+            let (known, position) = (&mut of_vertex[vertex as usize], mesh.data().positions[vertex as usize]);
+            if known.0 != index {
+                let added = || {
+                    points.push((Vector::from(position) - piece.body.centre.into()).narrow());
+                    points.len() as u32 - 1
+                };
+                *known = (index, *numbers.entry(position).or_insert_with(added));
+            }
+            known.1
+        };
+        let triangles = &mesh.triangles()[piece.triangles.start as usize..piece.triangles.end as usize];
+        let triangles = triangles.iter().map(|&[a, b, c]| [number(a), number(b), number(c)]).collect();
         let density = f64::from(makeup.substances[piece.matter.substance as usize].density);
-        shapes.add(&triangles, (density * piece.matter.volume * (unit * unit * unit)) as f32);
+        shapes.add(&points, triangles, (density * piece.matter.volume * (unit * unit * unit)) as f32);
     }
-    shapes
+    shapes.finish()
 }
 
 impl Piece {

@@ -20,6 +20,8 @@ const GREATEST_THICKNESS: u32 = 1 << (COORDINATE_BITS - 2);
 const REGULAR_BUDGET: u32 = 10_000;
 /// Chunks that were given no budget may be this many more, rather than hold far parts together.
 const SPARE_CHUNKS: u32 = 200;
+/// The sheets of a model with more triangles get no backs unless asked: those would be most of the time and the memory.
+const MOST_BACKED: usize = 100_000;
 /// `auto` quarters a console model only if that gives no more pieces than this.
 const CONSOLE_BUDGET: u32 = 200;
 
@@ -118,7 +120,8 @@ impl Recipe {
             let across = (area / u128::from(cut.count(mesh).max(1))).isqrt();
             (across / 7).min(diagonal / 36) as u32
         };
-        let thickness = def.thickness.map(stored).unwrap_or_else(suited);
+        let is_bare = def.makes_solids() && mesh.triangles().len() > MOST_BACKED;
+        let thickness = def.thickness.map(stored).unwrap_or_else(|| if is_bare { 0 } else { suited() });
         cut.thickness = thickness.min(diagonal as u32).min(GREATEST_THICKNESS);
         let slice = def.slice.map(|plane| slice(mesh, plane)).transpose()?;
         if def.makes_solids() {

@@ -32,7 +32,7 @@ fn rubble_fills_a_pit_to_the_height_that_its_volume_asks() {
     });
     assert_sound(&found, "a pit");
     // Three cubic metres, and loose rubble is from 35 to 60% air.
-    assert!((0.4..0.65).contains(&(3.0 / (1.5 * 1.5 * found.top))), "{found:?}");
+    assert!((0.4..0.65).contains(&(3.0 / (1.5 * 1.5 * 2.0 * found.mean_height))), "{found:?}");
 }
 
 #[test]

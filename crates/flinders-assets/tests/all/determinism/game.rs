@@ -3,8 +3,8 @@
 
 use flinders::track::{Pose, Race, RaceDef, TrackRules};
 use flinders::{
-    ClassicLaunch, ColliderDef, ColliderId, Cut, CutDef, EmitDef, Error, Fracture, MorphDef, ObjectDef, RobotDef,
-    Rules, ShatterDef, Simd, Transform, WhenFull, World, WorldDef,
+    Blast, Blow, ClassicLaunch, ColliderDef, ColliderId, Cut, CutDef, EmitDef, Error, Fracture, MorphDef, ObjectDef,
+    RobotDef, Rules, ShatterDef, Simd, StructureDef, Substance, Transform, WhenFull, World, WorldDef,
 };
 use flinders_math::Stream;
 
@@ -12,6 +12,7 @@ use super::kit::Kit;
 
 const LIFT: ColliderId = ColliderId::from_bits(2);
 pub(crate) const ROOM_TAG: u64 = 100;
+const FIGURE_TAG: u64 = 102;
 const TILTED: [f32; 4] = [0.1, 0.3, 0.0, 0.9];
 
 pub(crate) struct Dice(pub Stream);
@@ -106,12 +107,13 @@ impl Game {
 
     fn command(&self, world: &mut World, dice: &mut Dice) -> Result<(), Error> {
         let at = self.somewhere(dice);
-        match dice.below(8) {
+        match dice.below(10) {
             0 => self.shatter(world, dice, at),
             1 | 2 => self.emit(world, dice, at),
             3 => self.change_level(world, dice, at),
             4 | 5 => self.change_objects(world, dice, at),
             6 => self.tidy(world, dice, at),
+            7 | 8 if !world.rules().is_classic() => self.wreck(world, dice, at),
             _ => self.change_race(world, dice),
         }
     }
@@ -185,6 +187,40 @@ impl Game {
             _ => {
                 let def = ObjectDef::breakable(&self.kit.ball).morph(morph).explosive(true).fuse(1.5);
                 world.add_object(&def.transform(Transform::at(at))).map(drop)
+            }
+        }
+    }
+
+    /// All that only the modern rules have.
+    fn wreck(&self, world: &mut World, dice: &mut Dice, at: [f32; 3]) -> Result<(), Error> {
+        let piece =
+            dice.pick(world.flights().filter(|flight| flight.piece().is_some()).map(|it| (it.id(), it.launch())));
+        let wall = dice.pick(world.objects().filter(|object| world.remains(object.id).is_some()));
+        let figure = world.colliders().find(|collider| collider.tag == FIGURE_TAG);
+        let (way, ground) = ([dice.number(), 1.0, dice.number()], [at[0], 0.4, at[2]]);
+        match (dice.below(10), piece, wall, figure) {
+            (0, ..) => world.blast(ground, &Blast::default()),
+            (1, Some((piece, _)), ..) => world.apply_impulse(piece, way, Some(at)),
+            (2, Some((piece, _)), ..) => world.break_piece(piece, None).map(drop),
+            (3, Some((_, launch)), ..) => world.fade(launch, 0.5),
+            (4 | 5, _, Some(wall), _) => {
+                let [x, _, z] = wall.transform.translation;
+                world.hit([x + 0.5 * way[0], 0.3, z + 0.1], [0.0, 0.0, -1.0], &Blow::default().reach(0.3)).map(drop)
+            }
+            (4 | 5, ..) => {
+                let def = ObjectDef::breakable(&self.kit.wall).structure(StructureDef::default()).fuse(4.0);
+                world.add_object(&def.transform(Transform::at(ground))).map(drop)
+            }
+            (6, .., Some(figure)) => world.move_collider(figure.id, ground.map(|it| it / 4.0), [0.0, 0.0, 0.0, 1.0]),
+            (6, ..) => world.add_collider(&ColliderDef::capsule(0.3, 1.6).object(true).tag(FIGURE_TAG)).map(drop),
+            (7, ..) => {
+                let made_of = [Substance::wood(), Substance::glass(), Substance::pottery()][dice.below(3)].clone();
+                let cut = Fracture::new(&self.kit.brick, &CutDef::default().made_of(made_of).pieces(8))?;
+                world.shatter(&cut, &ShatterDef::default().transform(Transform::at(at)).life(3.0)).map(drop)
+            }
+            _ => {
+                let launch = world.emit(&self.kit.presets[dice.below(self.kit.presets.len())], &EmitDef::at(ground))?;
+                world.fade(launch, 1.5)
             }
         }
     }

@@ -5,6 +5,7 @@ use flinders::{
     ClassicLaunch, ClassicLayer, Curve, CutDef, Effect, EffectDef, EndsOn, Error, Fracture, Layer, LayerLook, Material,
     Meets, Mesh, MorphAnimation, MorphTarget, MorphTrack, Morpher, Sequence, Sprite, Texture,
 };
+use flinders_assets::EffectFile;
 
 pub(crate) struct Kit {
     /// How many of the world's units make a metre, and the sign of y upwards.
@@ -13,10 +14,12 @@ pub(crate) struct Kit {
     pub brick: Mesh,
     pub bricks: Fracture,
     pub ball: Fracture,
+    pub wall: Fracture,
     pub swelling: Morpher,
     pub room: Mesh,
     pub flicker: Sequence,
     pub effects: Vec<Effect>,
+    pub presets: Vec<Effect>,
     pub track: Track,
 }
 
@@ -39,6 +42,11 @@ impl Kit {
             metre,
             up,
             bricks: cut(&brick, 14)?,
+            wall: Fracture::new(
+                &Mesh::cuboid([1.2, 0.8, 0.2].map(|side| side * metre))?,
+                &CutDef::default().pieces(16),
+            )?,
+            presets: EffectFile::presets().map(|(name, _)| EffectFile::load(name).unwrap().effect).collect(),
             swelling: Morpher::new(&ball, &[swell], &[breathe])?,
             ball: cut(&ball, 6)?,
             room: hills(metre, up)?,

@@ -9,5 +9,6 @@ mod kit;
 mod presets;
 mod replays;
 mod rollback;
+mod soak;
 mod structures;
 mod traces;

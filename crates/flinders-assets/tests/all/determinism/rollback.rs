@@ -38,7 +38,7 @@ fn hazards(then: &World, now: &World) -> impl Iterator<Item = &'static str> + us
     .filter_map(|(name, is_met)| is_met.then_some(name))
 }
 
-fn through_a_file(snapshot: &Snapshot) -> Snapshot {
+pub(super) fn through_a_file(snapshot: &Snapshot) -> Snapshot {
     Saved::world_from_bytes(&Saved::from(snapshot.clone()).to_bytes().unwrap()).unwrap()
 }
 

@@ -154,6 +154,11 @@ impl Pieces {
     /// Places the bodies that are awake, at their whole size.
     pub(super) fn place_bodies(&mut self, moment: Moment<'_>, instances: &mut Instances) {
         let (space, mut group) = (&moment.context.settings.space, Group::default());
+        let drain = |group: &mut Group, instances: &mut Instances| {
+            group.drain(crate::Simd::default().or_baseline(), space, moment.lag, |id, piece, transform| {
+                instances.set(id, piece, transform)
+            });
+        };
         for (body, awake) in moment.flights.pool.bodies.each_awake() {
             let shown = self.breaks.get(body.launch as usize).and_then(Option::as_ref);
             let Some(Shown { instance, fit, .. }) = shown.filter(|it| instances.flight_in(it.instance, body.part) != 0)
@@ -162,10 +167,10 @@ impl Pieces {
                 continue;
             };
             if group.add(*instance, body, awake, fit) {
-                group.drain(space, moment.lag, |id, piece, transform| instances.set(id, piece, transform));
+                drain(&mut group, instances);
             }
         }
-        group.drain(space, moment.lag, |id, piece, transform| instances.set(id, piece, transform));
+        drain(&mut group, instances);
     }
 
     /// Shrinks those that are on their way out, and adds the record index of each that has dust.

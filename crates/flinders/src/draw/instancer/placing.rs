@@ -2,6 +2,7 @@
 
 use core::array::from_fn;
 
+use fearless_simd::{Level, dispatch};
 use flinders_body::Quat;
 
 use crate::Transform;
@@ -109,9 +110,9 @@ impl Group {
         self.count == WIDTH
     }
 
-    /// Empties it, and gives each one's instance, piece and transform. They agree with a flight's own drawn pose.
+    /// A column for each entry of the transforms.
     #[inline(always)]
-    pub(super) fn drain(&mut self, space: &Space, lag: f64, mut visit: impl FnMut(u32, u32, Transform)) {
+    fn entries(&self, space: &Space, lag: f64) -> [[f32; WIDTH]; 12] {
         let (mut entries, unit, share) = ([[0.0f32; WIDTH]; 12], 1.0 / space.scale, lag as f32);
         for at in 0..WIDTH {
             let back: [f32; 3] = from_fn(|axis| self.turned[axis][at] as f32 * -Awake::TURN_UNIT);
@@ -133,6 +134,12 @@ impl Group {
                 *entry = (between * unit + space.origin[axis]) as f32;
             }
         }
+        entries
+    }
+
+    /// Empties it, and gives each one's instance, piece and transform. They agree with a flight's own drawn pose.
+    pub(super) fn drain(&mut self, simd: Level, space: &Space, lag: f64, mut visit: impl FnMut(u32, u32, Transform)) {
+        let entries = dispatch!(simd, _simd => self.entries(space, lag));
         for (at, &(instance, piece)) in self.seats.iter().enumerate().take(core::mem::take(&mut self.count)) {
             let axes = from_fn(|column| from_fn(|row| entries[3 * column + row][at]));
             visit(instance, piece, Transform { axes, translation: from_fn(|axis| entries[9 + axis][at]) });

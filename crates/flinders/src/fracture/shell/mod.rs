@@ -15,6 +15,7 @@ use crate::Mesh;
 use crate::geometry::line_meets_exactly;
 use beams::Beams;
 use flinders_solid::{Buckets, NONE};
+pub(super) use tree::Effort;
 use tree::{Probe, Tree};
 
 /// The share of the way to the far side that a wall may take, so that two never meet.
@@ -34,11 +35,11 @@ pub(super) struct Shell {
 }
 
 impl Shell {
-    pub(super) fn new(mesh: &Mesh, topology: &Topology, thickness: u32) -> Self {
+    pub(super) fn new(mesh: &Mesh, topology: &Topology, thickness: u32, effort: Effort) -> Self {
         let mut shell = Self { offsets: vec![[0; 3]; topology.positions.len()], cards: Vec::new() };
         if thickness > 0 {
             shell.cards = super::paint::cards(mesh, topology);
-            let tree = Tree::new(mesh, topology);
+            let tree = Tree::new(mesh, topology, effort);
             let calm = tree.calm_triangles(topology.parts.len(), reach(LONGEST_MITRE * i64::from(thickness)));
             let walls = Walls { topology, tree, calm, inwards: inwards(topology) };
             shell.push_in(&walls, Bounds::of_mesh(mesh), thickness.into());

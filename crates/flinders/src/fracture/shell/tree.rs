@@ -11,8 +11,16 @@ use crate::Mesh;
 
 const LEAF: usize = 8;
 const BRANCHES: usize = 4;
-/// All the searches of one pass open about this many boxes at most, however tangled the mesh.
-const WORK: usize = 1 << 27;
+
+/// About the most boxes that all the searches of one pass open, however tangled the mesh.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort(usize);
+
+impl Effort {
+    /// For a cut that format 1 files can name, and whose shapes must therefore stay as they are.
+    pub(crate) const SURFACE_CUT: Self = Self(1 << 27);
+    pub(crate) const SHEETS: Self = Self(1 << 23);
+}
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -25,6 +33,8 @@ pub(super) struct Tree {
     triangles: Vec<u32>,
     /// The leaves first, and the root last.
     levels: Vec<Vec<Node>>,
+    /// How many boxes one search may open.
+    fuel: usize,
 }
 
 /// Looks for triangles near a place that face a certain way.
@@ -67,7 +77,7 @@ impl Probe {
 }
 
 impl Tree {
-    pub(super) fn new(mesh: &Mesh, topology: &Topology) -> Self {
+    pub(super) fn new(mesh: &Mesh, topology: &Topology, Effort(work): Effort) -> Self {
         let bounds = Bounds::of_mesh(mesh);
         let shift = ((3 * bounds.size().max_abs()).max(1).ilog2() + 1).saturating_sub(10);
         let key = |triangle: u32| {
@@ -87,7 +97,7 @@ impl Tree {
         while let Some(level) = levels.last().filter(|level| level.len() > BRANCHES) {
             levels.push(level.chunks(BRANCHES).filter_map(|nodes| nodes.iter().copied().reduce(union)).collect());
         }
-        Self { triangles, levels }
+        Self { fuel: (work / triangles.len().max(1)).max(64), triangles, levels }
     }
 
     /// Which triangles have nothing within `reach` but surface that faces much as they do. Most of a
@@ -113,7 +123,7 @@ impl Tree {
 
     /// Visits the triangles that the probe may meet.
     pub(super) fn search(&self, probe: &Probe, visit: &mut impl FnMut(u32)) {
-        let mut fuel = (WORK / self.triangles.len().max(1)).max(64);
+        let mut fuel = self.fuel;
         self.search_below(self.levels.len() - 1, 0, probe, &mut fuel, visit);
     }
 

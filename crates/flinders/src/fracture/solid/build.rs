@@ -6,6 +6,7 @@ use flinders_math::Vector;
 use flinders_solid::{NONE, Patch, Pieces};
 
 use super::inside::Insides;
+use super::rests;
 use super::shade::{Shader, nearest};
 use super::sheets::Sheets;
 use crate::Mesh;
@@ -96,11 +97,13 @@ impl Builder<'_> {
         let neighbour = |&(piece, area): &(u32, f64)| Neighbour { piece, area: libm::ldexp(area, 2 * exponent) };
         let neighbours = made.neighbours.iter().map(neighbour).collect();
         let bounds = crate::geometry::Bounds::around(self.points.iter().map(|&point| point.into()));
+        let centre = moments.centre().map(|at| bounds.nearest_to(at.map(nearest).into()));
+        let body = centre.and_then(|centre| rests::of_faces(self.made, &made.patches, &self.points, centre));
         Piece {
             triangles: start..triangles.len() as u32,
             faces,
             weight: 0,
-            body: RestShape::new(&self.points, moments.centre().map(|at| bounds.nearest_to(at.map(nearest).into()))),
+            body: body.unwrap_or_else(|| RestShape::new(&self.points, centre)),
             first_inside,
             doubled_area,
             exponent: *exponent,

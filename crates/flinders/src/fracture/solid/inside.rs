@@ -3,6 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use flinders_solid::{Piece, Pieces};
+use once_cell::race::OnceBox;
 
 use super::shade::nearest;
 use crate::fracture::geometry::{Bounds, Floats, doubled_area, triangle_at};
@@ -114,13 +115,18 @@ fn material(substance: &Substance, colour: [u8; 4], surface: &Material) -> Mater
 /// Greys that tile, for the inside's colour to multiply.
 fn grain(pattern: Pattern) -> Option<Texture> {
     // For each layer of noise, the bits of its cells' width and height, and how much it can darken.
-    let layers: [[u32; 3]; 3] = match pattern {
-        Pattern::Lumps => [[4, 4, 30], [2, 2, 30], [0, 0, 26]],
-        Pattern::Bricks => [[3, 3, 44], [1, 1, 26], [0, 0, 30]],
-        Pattern::Splinters => [[5, 2, 34], [5, 0, 52], [2, 0, 14]],
-        Pattern::Limbs => [[4, 3, 70], [2, 2, 56], [1, 0, 20]],
+    let (index, layers) = match pattern {
+        Pattern::Lumps => (0, [[4, 4, 30], [2, 2, 30], [0, 0, 26]]),
+        Pattern::Bricks => (1, [[3, 3, 44], [1, 1, 26], [0, 0, 30]]),
+        Pattern::Splinters => (2, [[5, 2, 34], [5, 0, 52], [2, 0, 14]]),
+        Pattern::Limbs => (3, [[4, 3, 70], [2, 2, 56], [1, 0, 20]]),
         Pattern::Shards => return None,
     };
+    static GRAINS: [OnceBox<Option<Texture>>; 4] = [const { OnceBox::new() }; 4];
+    GRAINS[index].get_or_init(|| paint_grain(layers).into()).clone()
+}
+
+fn paint_grain(layers: [[u32; 3]; 3]) -> Option<Texture> {
     let mut pixels = vec![255; (SIDE * SIDE * 4) as usize];
     for (pixel, index) in pixels.as_chunks_mut::<4>().0.iter_mut().zip(0..) {
         let darken =

@@ -2,6 +2,7 @@
 
 mod build;
 mod inside;
+mod rests;
 mod shade;
 mod sheets;
 
@@ -12,7 +13,7 @@ use flinders_solid::{Facet, Focus, Model, Plan, Solid, Stuff};
 use super::assemble::Assembly;
 use super::geometry::Bounds;
 use super::recipe::{SolidCut, struck_point};
-use super::{Makeup, cut_modern, paint};
+use super::{Effort, Makeup, cut_modern, paint};
 use crate::error::{at_most, in_range};
 use crate::{Error, Mesh, Pattern, Substance};
 
@@ -70,7 +71,7 @@ pub(super) fn cut(mesh: &Mesh, cut: &SolidCut, makeup: &Makeup, finer_at: &[[f32
 }
 
 fn without_solids(mesh: &Mesh, cut: &SolidCut, makeup: &Makeup) -> Result<Assembly, Error> {
-    cut_modern(mesh, &cut.surface, cut.slice, makeup)
+    cut_modern(mesh, &cut.surface, cut.slice, makeup, Effort::SHEETS)
 }
 
 fn stuff(substance: &Substance, cut: &SolidCut, metre: f64, diagonal: f64) -> Stuff {

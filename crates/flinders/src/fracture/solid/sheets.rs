@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use crate::fracture::assemble::Assembly;
 use crate::fracture::geometry::{Bounds, doubled_area, triangle_at};
 use crate::fracture::recipe::{ModernCut, SolidCut};
-use crate::fracture::{Cut, Makeup, Neighbour, Piece, cut_modern};
+use crate::fracture::{Cut, Effort, Makeup, Neighbour, Piece, cut_modern};
 use crate::mesh::{Face, MeshData};
 use crate::{Error, Mesh};
 
@@ -39,7 +39,8 @@ pub(super) fn cut(
     let pieces = ((f64::from(all) * area / (area + solid_area) + 0.5) as u32).clamp(1, all - 1);
     let spare = if cut.pieces.is_none() { cut.surface.spare.min(crate::Fracture::MAX_PIECES - pieces) } else { 0 };
     let chunks = ModernCut { cut: Cut::Chunks, pieces, spare, ..cut.surface };
-    let assembly = cut_modern(&mesh.part(triangles.iter().copied()), &chunks, cut.slice, &Makeup::default())?;
+    let assembly =
+        cut_modern(&mesh.part(triangles.iter().copied()), &chunks, cut.slice, &Makeup::default(), Effort::SHEETS)?;
     let faces = triangles.iter().map(|&triangle| mesh.triangle_face(triangle)).collect();
     Ok(Some(Sheets { assembly, faces, thickness: chunks.thickness }))
 }
