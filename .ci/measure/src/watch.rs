@@ -138,7 +138,8 @@ impl<'a> Watch<'a> {
             (self.pieces(world), world.flights().map(|flight| flight.is_resting()).collect());
         let sleepers: Vec<_> =
             pieces.iter().zip(&is_resting).filter(|(_, rests)| **rests).map(|(piece, _)| piece.clone()).collect();
-        let [floating, toppling] = unheld(&pieces, |index| is_resting[index], self.level).map(|found| found.len());
+        let [floating, leaning] = unheld(&pieces, |index| is_resting[index], self.level);
+        let (floating, toppling) = (floating.len(), leaning.iter().filter(|&&it| falls(world, it, pieces[it].size)).count());
         Findings {
             pieces: self.seen.len(),
             ended: self.seen.len() - pieces.len(),
@@ -152,4 +153,14 @@ impl<'a> Watch<'a> {
             ..self.findings.clone()
         }
     }
+}
+
+/// Friction can hold a piece whose centre is outside its footing. This says whether one falls when it is kept awake.
+fn falls(world: &World, index: usize, size: f32) -> bool {
+    let Some(flight) = world.flights().nth(index) else { return false };
+    let mut later = world.clone();
+    while later.seconds() < world.seconds() + 1.0 && later.apply_impulse(flight.id(), [0.0, -1e-6, 0.0], None).is_ok() {
+        later.step();
+    }
+    later.flight(flight.id()).is_none_or(|then| flight.position()[1] - then.position()[1] > 0.03 * size)
 }

@@ -19,7 +19,7 @@ pub use options::{Options, substance};
 pub use shape::hull;
 pub use stage::{Condition, Impact, Key, Moment, Stage, Told};
 pub use surface::Surface;
-pub use thing::{Breakable, Thing};
+pub use thing::{Breakable, Cuts, Thing};
 
 /// Why something could not be done, in words for the maker of the game.
 #[derive(Clone, Debug, thiserror::Error)]

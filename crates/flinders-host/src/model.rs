@@ -99,7 +99,7 @@ impl ModelBuilder {
     pub fn add_material(&mut self, sketch: Sketch) -> u32 {
         let mut material = sketch.material.clone().tag(self.sketches.len() as u64 + 1);
         // Where its holes are is not known, so all of it is taken to be leaves, which get no solid backs.
-        if material.blend == Blend::Mask {
+        if material.blend == Blend::Mask && material.texture.is_none() {
             (material.colour[3], material.cutoff) = (0, 128);
         }
         self.sketches.push(sketch);

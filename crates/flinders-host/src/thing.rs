@@ -52,10 +52,11 @@ impl Breakable {
 
 /// Cuts made so far, the most recently used first. They are found by content, so an edited mesh never gets a stale one.
 #[derive(Default)]
-pub(crate) struct Cuts(VecDeque<(CutDef, Fracture)>);
+pub struct Cuts(VecDeque<(CutDef, Fracture)>);
 
 impl Cuts {
-    pub(crate) fn of(&mut self, mesh: &Mesh, def: &CutDef) -> Result<Fracture, Error> {
+    /// A mesh's pieces, which are cut now unless they are known.
+    pub fn of(&mut self, mesh: &Mesh, def: &CutDef) -> Result<Fracture, flinders::Error> {
         let index = self.0.iter().position(|(cut, fracture)| fracture.source() == mesh && cut == def);
         let fracture = match index.and_then(|index| self.0.remove(index)) {
             Some((_, fracture)) => fracture,

@@ -1,5 +1,3 @@
-use std::collections::VecDeque;
-
 use bevy::ecs::lifecycle::HookContext;
 use bevy::ecs::world::DeferredWorld;
 use bevy::prelude::*;
@@ -9,7 +7,6 @@ use crate::convert::{self, Problem};
 use crate::model::{Model, placement};
 use crate::{EffectAsset, FlindersWorld, Holed, structure};
 
-const MOST_CUTS_KEPT: usize = 256;
 const MOST_PREPARED_IN_A_FRAME: usize = 4;
 
 /// Lets [`Shatter`] break this entity's mesh and those of its descendants, such as a glTF scene's.
@@ -140,26 +137,15 @@ pub(crate) fn show(mut world: DeferredWorld, context: HookContext) {
     }
 }
 
-/// Cuts made so far. They are found by content, so an edited mesh never gets a stale one.
 #[derive(Resource, Default)]
 pub(crate) struct Cuts {
-    /// The most recently used first.
-    kept: VecDeque<(CutDef, Fracture)>,
+    kept: flinders_host::Cuts,
     waiting: Vec<Entity>,
 }
 
 impl Cuts {
     pub(crate) fn of(&mut self, model: &Model, def: &CutDef) -> Result<Fracture, flinders::Error> {
-        let index = self.kept.iter().position(|(cut, fracture)| cut == def && *fracture.source() == model.mesh);
-        let fracture = match index.and_then(|index| self.kept.remove(index)) {
-            Some((_, fracture)) => fracture,
-            None => Fracture::new(&model.mesh, def)?,
-        };
-        if !model.is_posed {
-            self.kept.push_front((def.clone(), fracture.clone()));
-            self.kept.truncate(MOST_CUTS_KEPT);
-        }
-        Ok(fracture)
+        if model.is_posed { Fracture::new(&model.mesh, def) } else { self.kept.of(&model.mesh, def) }
     }
 }
 

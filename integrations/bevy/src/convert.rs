@@ -18,6 +18,8 @@ pub(crate) enum Problem {
     NoTransform,
     #[error(transparent)]
     Refused(#[from] flinders::Error),
+    #[error(transparent)]
+    Invalid(#[from] flinders_host::Error),
 }
 
 impl From<MeshAccessError> for Problem {

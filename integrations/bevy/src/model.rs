@@ -4,13 +4,12 @@ use bevy::math::Affine3A;
 use bevy::mesh::morph::{MeshMorphWeights, MorphWeights};
 use bevy::mesh::skinning::{SkinnedMesh, SkinnedMeshInverseBindposes};
 use bevy::prelude::*;
-use flinders::{MeshBuilder, Vertex};
+use flinders::Vertex;
+use flinders_host::{ModelBuilder, Part, Sketch, Skin};
 
 use crate::convert::{self, Problem, attribute};
 use crate::material::{Coat, CoatReaders, Wardrobe, sketch};
 use crate::{Broken, MadeOf};
-
-const NO_JOINT: u16 = u16::MAX;
 
 pub(crate) struct Model {
     /// In the root's coordinates.
@@ -31,35 +30,24 @@ pub(crate) fn placement(world: &World, entity: Entity) -> Result<Affine3A, Probl
 
 impl Model {
     pub(crate) fn of(world: &World, root: Entity) -> Result<Self, Problem> {
-        let mut gatherer = Gatherer {
-            world,
-            root,
-            builder: default(),
-            coats: Vec::new(),
-            words: Vec::new(),
-            joints: Vec::new(),
-            is_posed: false,
-        };
+        let (builder, coats, words) = (ModelBuilder::new(&flinders::Transform::IDENTITY), Vec::new(), Vec::new());
+        let mut gatherer = Gatherer { world, root, builder, coats, words, is_posed: false };
         gatherer.visit(world.entity(root), Affine3A::IDENTITY, None)?;
         if gatherer.coats.is_empty() {
             return Err(Problem::NotReady);
         }
-        if gatherer.joints.iter().any(|&joint| joint != NO_JOINT) {
-            gatherer.builder.set_joints(gatherer.joints);
-        }
-        Ok(Self { mesh: gatherer.builder.build()?, wardrobe: gatherer.coats.into(), is_posed: gatherer.is_posed })
+        let mesh = gatherer.builder.build()?.mesh().clone();
+        Ok(Self { mesh, wardrobe: gatherer.coats.into(), is_posed: gatherer.is_posed })
     }
 }
 
 struct Gatherer<'a> {
     world: &'a World,
     root: Entity,
-    builder: MeshBuilder,
+    builder: ModelBuilder,
     coats: Vec<Option<Coat>>,
     /// What the faces in each coat are made of.
     words: Vec<Option<String>>,
-    /// The one that each vertex follows most.
-    joints: Vec<u16>,
     is_posed: bool,
 }
 
@@ -90,21 +78,17 @@ impl Gatherer<'_> {
             return Ok(());
         }
         self.morph(entity, mesh, &mut vertices);
-        if let Some(skin) = entity.get::<SkinnedMesh>() {
-            self.skin(skin, mesh, &mut vertices)?;
-        } else {
-            let normals = to_root.matrix3.inverse().transpose();
-            vertices.iter_mut().for_each(|vertex| place(vertex, to_root, normals));
-            self.joints.extend(vertices.iter().map(|_| NO_JOINT));
-        }
-        let material = self.material(entity, made_of);
-        let indices: Vec<_> = vertices.into_iter().map(|vertex| self.builder.add_vertex(vertex)).collect();
-        let is_mirrored = to_root.matrix3.determinant() < 0.0;
-        for [a, b, c] in triangles {
-            let corners = if is_mirrored { [a, c, b] } else { [a, b, c] };
-            self.builder.add_face(&corners.map(|corner| indices[corner as usize]), material);
-        }
-        Ok(())
+        let skinned = entity.get::<SkinnedMesh>().map(|skin| self.skin(skin, mesh, vertices.len())).transpose()?;
+        self.is_posed |= skinned.is_some();
+        let skin = skinned.as_ref().map(|Skinned { poses, joints, weights }| Skin { poses, joints, weights });
+        let (material, transform) = (self.material(entity, made_of), convert::transform(to_root));
+        Ok(self.builder.add(&Part {
+            vertices: &vertices,
+            indices: triangles.as_flattened(),
+            material,
+            transform,
+            skin,
+        })?)
     }
 
     fn material(&mut self, entity: EntityRef, made_of: Option<&str>) -> u32 {
@@ -115,11 +99,11 @@ impl Gatherer<'_> {
         if let Some(index) = (0..self.coats.len()).find(is_same) {
             return index as u32;
         }
-        let mut material = sketch(self.world, coat.as_ref()).tag(self.coats.len() as u64 + 1);
+        let mut material = sketch(self.world, coat.as_ref());
         material.made_of = made_of.map(String::from);
         self.words.push(material.made_of.clone());
         self.coats.push(coat);
-        self.builder.add_material(material)
+        self.builder.add_material(Sketch { material, thumbnail: None })
     }
 
     fn morph(&mut self, entity: EntityRef, mesh: &Mesh, vertices: &mut [Vertex]) {
@@ -141,37 +125,27 @@ impl Gatherer<'_> {
     }
 
     /// As in glTF, the joints alone place a skinned mesh, and not its entity.
-    fn skin(&mut self, skin: &SkinnedMesh, mesh: &Mesh, vertices: &mut [Vertex]) -> Result<(), Problem> {
-        self.is_posed = true;
+    fn skin<'a>(&self, skin: &SkinnedMesh, mesh: &'a Mesh, count: usize) -> Result<Skinned<'a>, Problem> {
         let bindposes = self.world.resource::<Assets<SkinnedMeshInverseBindposes>>().get(&skin.inverse_bindposes);
         let to_root = placement(self.world, self.root)?.inverse();
-        let joint =
-            |(&joint, &bindpose): (&Entity, &Mat4)| Ok(Mat4::from(to_root * placement(self.world, joint)?) * bindpose);
-        let joints: Vec<Mat4> = skin
-            .joints
-            .iter()
-            .zip(bindposes.ok_or(Problem::NotReady)?.iter())
-            .map(joint)
-            .collect::<Result<_, Problem>>()?;
-        let indices = attribute!(mesh, ATTRIBUTE_JOINT_INDEX, Uint16x4, vertices.len())?
-            .ok_or(Problem::Attribute("joint index"))?;
-        let weights = attribute!(mesh, ATTRIBUTE_JOINT_WEIGHT, Float32x4, vertices.len())?
-            .ok_or(Problem::Attribute("joint weight"))?;
-        for ((vertex, indices), weights) in vertices.iter_mut().zip(indices).zip(weights) {
-            let pulls = indices
-                .iter()
-                .zip(weights)
-                .filter_map(|(&index, &weight)| Some(*joints.get(usize::from(index))? * weight));
-            let blended = Affine3A::from_mat4(pulls.sum());
-            let most = (0..4).max_by(|&a, &b| weights[a].total_cmp(&weights[b])).unwrap_or(0);
-            self.joints.push(indices[most]);
-            place(vertex, blended, blended.matrix3.inverse().transpose());
-        }
-        Ok(())
+        let pose = |(&joint, &bindpose): (&Entity, &Mat4)| {
+            Ok(convert::transform(to_root * placement(self.world, joint)? * Affine3A::from_mat4(bindpose)))
+        };
+        let poses = skin.joints.iter().zip(bindposes.ok_or(Problem::NotReady)?.iter()).map(pose);
+        let joints =
+            attribute!(mesh, ATTRIBUTE_JOINT_INDEX, Uint16x4, count)?.ok_or(Problem::Attribute("joint index"))?;
+        let weights =
+            attribute!(mesh, ATTRIBUTE_JOINT_WEIGHT, Float32x4, count)?.ok_or(Problem::Attribute("joint weight"))?;
+        Ok(Skinned {
+            poses: poses.collect::<Result<_, Problem>>()?,
+            joints: joints.as_flattened().iter().map(|&joint| joint.into()).collect(),
+            weights: weights.as_flattened(),
+        })
     }
 }
 
-fn place(vertex: &mut Vertex, points: Affine3A, normals: Mat3A) {
-    vertex.position = points.transform_point3(vertex.position.into()).into();
-    vertex.normal = normals.mul_vec3(vertex.normal.into()).into();
+struct Skinned<'a> {
+    poses: Vec<flinders::Transform>,
+    joints: Vec<u32>,
+    weights: &'a [f32],
 }

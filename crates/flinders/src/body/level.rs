@@ -1,15 +1,18 @@
 //! Bodies against the level.
 
+use alloc::vec::Vec;
+
 use flinders_body::{Contact, FIXED, Placed, Point, Travel, Vec3, Velocity, rebound};
 use flinders_math::{ONE, Vector};
 
 use super::active::Active;
+use super::ahead::{Searched, Share};
 use super::finish::{SWERVE, stored_velocity};
 use super::memory::Subject;
 use super::set::Mode;
-use super::step::{BodyBuffers, Link, Step, recall};
+use super::step::{BodyBuffers, Link, Step, Surroundings, recall};
 use super::{Body, BodyParams, FINE, UNIT};
-use crate::collide::{Collider, LEVEL, Mask, Search};
+use crate::collide::{Collider, LEVEL, Mask, Nearby, NearbyLevel, Search};
 use crate::span::from_fixed;
 
 /// Just clear of the ground, whatever the rounding.
@@ -65,10 +68,20 @@ impl Step<'_> {
     }
 
     pub(super) fn touch_level(&mut self) {
+        let BodyBuffers { actives, order, nearby, ahead, .. } = &mut *self.buffers;
+        let (bodies, launches, around) = (&*self.set.bodies, self.set.launches, &self.around);
+        ahead.search(order.len(), |place, Share { near, points, features, .. }| {
+            let (active, slot) =
+                (&actives[order[place] as u32 as usize], bodies.awake[order[place] as u32 as usize].slot);
+            let (body, mut nearby) = (&bodies.slots[slot as usize], nearby[slot as usize]);
+            let room = active.search_level(around, body, &BodyParams::of(launches, body), (near, &mut nearby), points);
+            features.extend(&near.features);
+            Searched { room, has_met_ridge: near.surfaces.has_met_ridge, nearby }
+        });
         let mut cursor = 0;
         for place in 0..self.buffers.order.len() {
             let index = self.buffers.order[place] as u32 as usize;
-            if let Some((collider, point)) = self.touch_level_with(index, &mut cursor) {
+            if let Some((collider, point)) = self.touch_level_with(place, index, &mut cursor) {
                 self.escape_crushing(index, collider, &point);
             }
         }
@@ -76,23 +89,25 @@ impl Step<'_> {
 
     /// Gives the collider that is crushing it, if any, and where.
     #[inline(always)]
-    fn touch_level_with(&mut self, index: usize, cursor: &mut usize) -> Option<(u32, Point)> {
-        let BodyBuffers { actives, points, contacts, links, solver, near, nearby, .. } = &mut *self.buffers;
+    fn touch_level_with(&mut self, place: usize, index: usize, cursor: &mut usize) -> Option<(u32, Point)> {
+        let BodyBuffers { actives, points, contacts, links, solver, near, nearby, ahead, .. } = &mut *self.buffers;
         let (bodies, level, active) = (&mut *self.set.bodies, &self.around.level, &mut actives[index]);
         let awake = Some(&mut bodies.awake[index]).filter(|awake| awake.mode != Mode::Escaping)?;
-        let body = &bodies.slots[awake.slot as usize];
+        let (body, nearby) = (&bodies.slots[awake.slot as usize], &mut nearby[awake.slot as usize]);
         let piece = BodyParams::of(self.set.launches, body);
-        let placed = piece.along(active.axes);
-        let (search, simd) = (
-            Search::new(body.position.into(), &placed, active.bounds, &active.travel, piece.mask()),
-            self.around.simd.or_baseline(),
-        );
-        near.gather(level, &Search { simd, ..search }, &mut nearby[awake.slot as usize]);
-        if near.surfaces.is_empty() {
-            return None;
-        }
         points.clear();
-        active.room = Some(near.surfaces.touch(simd, &placed, &active.travel, points));
+        let room = match ahead.get(place) {
+            Some((found, features, searched)) => {
+                points.extend(found);
+                near.features.clear();
+                near.features.extend(features);
+                (*nearby, near.surfaces.has_met_ridge) = (searched.nearby, searched.has_met_ridge);
+                searched.room
+            }
+            None => active.search_level(&self.around, body, &piece, (near, nearby), points),
+        };
+        active.room = Some(room?);
+        let placed = piece.along(active.axes);
         let stride = || active.travel.way.length() + active.travel.turn.length() * placed.radius;
         active.skims_edge = near.surfaces.has_met_ridge && awake.mode != Mode::Bound && stride() > SWERVE * placed.size;
         if matches!(awake.mode, Mode::Loosed | Mode::Bound) {
@@ -265,6 +280,22 @@ impl Step<'_> {
 }
 
 impl Active {
+    /// Adds the points where it may touch the level. Gives its [`room`](Self::room).
+    #[inline(always)]
+    fn search_level(
+        &self,
+        around: &Surroundings<'_>,
+        body: &Body,
+        piece: &BodyParams<'_>,
+        (near, nearby): (&mut NearbyLevel, &mut Nearby),
+        points: &mut Vec<Point>,
+    ) -> Option<f32> {
+        let (placed, simd) = (piece.along(self.axes), around.simd.or_baseline());
+        let search = Search::new(body.position.into(), &placed, self.bounds, &self.travel, piece.mask());
+        near.gather(&around.level, &Search { simd, ..search }, nearby);
+        (!near.surfaces.is_empty()).then(|| near.surfaces.touch(simd, &placed, &self.travel, points))
+    }
+
     /// Whether its contacts with the level would be left too deep by a move.
     #[inline(always)]
     pub(super) fn is_sinking(&self, contacts: &[Contact], moved: &Velocity, skin: f32) -> bool {

@@ -4,6 +4,7 @@
 //! Inside a step it is floats, in metres and steps, and `flinders-body` does the geometry and the solving.
 
 mod active;
+mod ahead;
 mod escape;
 mod finish;
 mod group;

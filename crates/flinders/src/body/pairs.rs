@@ -1,12 +1,16 @@
 //! Bodies against each other.
 
+use alloc::vec::Vec;
+
 use flinders_body::{Contact, FIXED, Placed, Point, Travel, Vec3, are_within, overlap_along, touch_bodies};
 
 use super::active::{Active, MARGIN};
+use super::ahead::Searched;
 use super::memory::Subject;
 use super::set::Mode;
 use super::step::{BodyBuffers, Link, Manifold, Step, recall};
 use super::{Awake, Body, BodyParams};
+use crate::Simd;
 use crate::collide::Feature;
 use crate::flight::{Launches, Record};
 
@@ -68,6 +72,14 @@ impl<'a> Member<'a> {
         };
         let may_stop = if active.level_contacts.is_empty() { 0.0 } else { active.travel.heading.length() };
         Self { body, piece, placed: piece.along(active.axes), travel: active.travel, fall: active.fall, may_stop }
+    }
+
+    #[inline(always)]
+    fn touch(&self, simd: Simd, other: &Self, points: &mut Vec<Point>) {
+        if self.piece.meets(&other.piece) {
+            let (origin, travel) = (self.body.offset_to(other.body.position), self.travel_past(other));
+            touch_bodies(simd.or_baseline(), &self.placed, &other.placed, origin, &travel, points);
+        }
     }
 
     /// Its travel as another sees it.
@@ -157,9 +169,16 @@ impl Step<'_> {
         }
         self.thin_out_pairs();
         self.buffers.pairs.sort_unstable_by_key(|pair| pair.key);
+        let BodyBuffers { actives, pairs, ahead, .. } = &mut *self.buffers;
+        let (slots, launches, simd) = (&self.set.bodies.slots, self.set.launches, self.around.simd);
+        ahead.search(pairs.len(), |place, share| {
+            let [first, second] = pairs[place].slots.map(|slot| Member::new(launches, &slots[slot as usize], actives));
+            first.touch(simd, &second, &mut share.points);
+            Searched::default()
+        });
         let mut cursor = 0;
         for index in 0..self.buffers.pairs.len() {
-            self.touch_pair(self.buffers.pairs[index], &mut cursor);
+            self.touch_pair(index, &mut cursor);
         }
     }
 
@@ -191,24 +210,21 @@ impl Step<'_> {
     }
 
     #[inline(always)]
-    fn touch_pair(&mut self, Pair { slots, .. }: Pair, cursor: &mut usize) {
-        let BodyBuffers { actives, manifolds, points, contacts, links, solver, .. } = &mut *self.buffers;
+    fn touch_pair(&mut self, place: usize, cursor: &mut usize) {
+        let BodyBuffers { actives, pairs, manifolds, points, contacts, links, solver, ahead, .. } = &mut *self.buffers;
+        let (slots, found) = (pairs[place].slots, ahead.get(place).map(|(points, ..)| points));
+        if found.is_some_and(<[Point]>::is_empty) {
+            return;
+        }
         let (bodies, launches) = (&*self.set.bodies, self.set.launches);
         let first = Member::new(launches, &bodies.slots[slots[0] as usize], actives);
         let second = Member::new(launches, &bodies.slots[slots[1] as usize], actives);
-        if !first.piece.meets(&second.piece) {
-            return;
-        }
         let origin = first.body.offset_to(second.body.position);
         points.clear();
-        touch_bodies(
-            self.around.simd.or_baseline(),
-            &first.placed,
-            &second.placed,
-            origin,
-            &first.travel_past(&second),
-            points,
-        );
+        match found {
+            Some(found) => points.extend(found),
+            None => first.touch(self.around.simd, &second, points),
+        }
         if points.is_empty() {
             return;
         }

@@ -6,6 +6,7 @@ use core::ops::Range;
 use flinders_body::{Aabb, Contact, Point, Solver, Sweep, Vec3};
 
 use super::active::{Active, Tuning};
+use super::ahead::Ahead;
 use super::memory::Subject;
 use super::pairs::Pair;
 use super::{BodyParams, BodySet, MOST_RESERVED};
@@ -71,6 +72,7 @@ pub(crate) struct BodyBuffers {
     pub(super) links: Vec<Link>,
     pub(super) rebounds: Vec<Contact>,
     pub(super) solver: Solver,
+    pub(super) ahead: Ahead,
     pub(super) near: NearbyLevel,
     /// By slot.
     pub(super) nearby: Vec<Nearby>,

@@ -62,7 +62,8 @@ type Members = u32;
 #[derive(Clone, Default)]
 pub(crate) struct NearbyLevel {
     pub surfaces: Surfaces,
-    features: Vec<Feature>,
+    /// What each source is.
+    pub features: Vec<Feature>,
     colliders: Vec<u32>,
     groups: Vec<Members>,
 }

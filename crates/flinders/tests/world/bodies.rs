@@ -215,3 +215,21 @@ fn a_heap_goes_on_alike_from_any_snapshot_and_at_any_vector_width() {
         assert_eq!(steady.hash(), restored.hash(), "step {step}");
     }
 }
+
+#[test]
+fn a_thousand_pieces_in_a_pit_have_one_hash_on_any_number_of_threads() {
+    let hash_on = |threads: usize| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let (mut world, block) = (World::default(), block_in(100));
+            world.add_collider(&ColliderDef::mesh(&scenes::pit(4.0, 4.0).unwrap())).unwrap();
+            for index in 0..9u8 {
+                let at = [1.2 * f32::from(index % 3) - 1.2, 0.6, 1.2 * f32::from(index / 3) - 1.2];
+                world.shatter(&block, &ShatterDef::default().transform(Transform::at(at))).unwrap();
+            }
+            run(&mut world, 80);
+            assert!(world.flight_count() - world.resting_count() > 600);
+            world.hash()
+        })
+    };
+    assert_eq!(hash_on(1), hash_on(3));
+}

@@ -5,41 +5,36 @@ use bevy::image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor};
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, Face, TextureDimension, TextureFormat};
 use flinders::{Batch, Blend, Texture, Wrap};
+use flinders_host::Paint;
 
 /// Sorts decals before all else that blends. As a depth bias it takes back under a tenth of the batcher's lift.
 const DECAL_BIAS: f32 = -1000.0;
 
 /// What tells one batch from another.
-#[derive(PartialEq)]
-pub(super) struct Look {
-    surface: Option<flinders::Material>,
-    texture: Option<Texture>,
-    blend: Blend,
-    is_decals: bool,
+pub(super) struct Look(Paint);
+
+impl PartialEq for Look {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.key == other.0.key
+    }
 }
 
 impl Look {
     pub(super) fn of(batch: &Batch) -> Self {
-        let (surface, texture) = (batch.material().cloned(), batch.texture().cloned());
-        Self { surface, texture, blend: batch.blend(), is_decals: batch.is_decals() }
+        Self(Paint::of(batch))
     }
 
     pub(super) fn casts_shadows(&self) -> bool {
-        self.surface.is_some() && !self.is_decals
+        self.0.casts_shadows
     }
 
     pub(super) fn material(&self, images: &mut Assets<Image>) -> StandardMaterial {
-        let surface = self.surface.clone().unwrap_or_else(|| {
-            let sprites = flinders::Material::default().unlit(true).double_sided(true).wrap([Wrap::Clamp; 2]);
-            sprites.pixelated(self.texture.as_ref().is_some_and(Texture::is_pixel_art))
-        });
+        let Paint { material: surface, is_decals, .. } = &self.0;
         let colour = Srgba::from_u8_array(surface.colour);
-        let (colour, alpha_mode) = match self.blend {
+        let (colour, alpha_mode) = match surface.blend {
             Blend::Opaque => (colour, AlphaMode::Opaque),
             Blend::Mask => (colour, AlphaMode::Mask(f32::from(surface.cutoff) / 255.0)),
             Blend::Add => (colour, AlphaMode::Add),
-            Blend::AddQuarter => (colour.with_alpha(colour.alpha / 4.0), AlphaMode::Add),
-            Blend::Average => (colour.with_alpha(colour.alpha / 2.0), AlphaMode::Blend),
             // Bevy has no subtraction. Darkening is the nearest thing.
             Blend::Subtract => (Srgba::BLACK.with_alpha(colour.alpha), AlphaMode::Blend),
             _ => (colour, AlphaMode::Blend),
@@ -49,11 +44,11 @@ impl Look {
         let mut add = |texture: &Texture, wrap| images.add(image(texture, wrap, surface.pixelated));
         StandardMaterial {
             base_color: colour.into(),
-            base_color_texture: self.texture.as_ref().map(|texture| add(texture, surface.wrap)),
+            base_color_texture: surface.texture.as_ref().map(|texture| add(texture, surface.wrap)),
             emissive: glow.map_or(LinearRgba::BLACK, |glow| Srgba::from_u8_array_no_alpha(glow.colour).into()),
             emissive_texture: glow.and_then(|glow| Some(add(glow.texture.as_ref()?, glow.wrap))),
             alpha_mode,
-            depth_bias: if self.is_decals { DECAL_BIAS } else { 0.0 },
+            depth_bias: if *is_decals { DECAL_BIAS } else { 0.0 },
             unlit: surface.unlit,
             double_sided: surface.double_sided,
             cull_mode: (!surface.double_sided).then_some(Face::Back),

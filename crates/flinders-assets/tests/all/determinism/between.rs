@@ -44,7 +44,9 @@ fn a_step_is_drawn_from_where_the_last_ended_and_drawing_changes_nothing() {
             for (identity, start) in places(&world, 0.0) {
                 // What has just fallen asleep is drawn at rest for the whole step.
                 let is_asleep = world.flight(FlightId::from_bits(identity)).is_some_and(|flight| flight.is_resting());
-                let Some(end) = before.get(&identity).filter(|_| !is_asleep) else { continue };
+                // The middle of a wall's triangles moves when it loses some.
+                let is_wall = world.remains(flinders::ObjectId::from_bits(identity ^ 1 << 63)).is_some();
+                let Some(end) = before.get(&identity).filter(|_| !is_asleep && !is_wall) else { continue };
                 let jump = (0..3).map(|axis| (start[axis] - end[axis]).abs()).fold(0.0, f32::max);
                 compared += 1;
                 jumps.extend((jump > tolerance).then_some((frame, identity, jump)));

@@ -220,7 +220,7 @@ impl Game {
             }
             _ => {
                 let launch = world.emit(&self.kit.presets[dice.below(self.kit.presets.len())], &EmitDef::at(ground))?;
-                world.fade(launch, 1.5)
+                if world.contains(launch) { world.fade(launch, 1.5) } else { Ok(()) }
             }
         }
     }

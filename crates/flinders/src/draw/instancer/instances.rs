@@ -182,15 +182,26 @@ impl Instances {
     }
 
     #[inline(always)]
-    pub(super) fn set(&mut self, id: u32, piece: u32, transform: Transform) {
-        let Some(instance) = &mut self.slots[id as usize] else { return };
-        instance.transforms[piece as usize] = transform;
-        if core::mem::replace(&mut instance.seats[piece as usize].1, self.update) != self.update {
-            if instance.moved.is_empty() {
-                self.changed.push(id);
+    pub(super) fn set_each(&mut self, id: u32, pieces: impl Iterator<Item = (u32, Transform)>) {
+        let Some(Instance { transforms, seats, moved, .. }) = &mut self.slots[id as usize] else { return };
+        let (was_still, update) = (moved.is_empty(), self.update);
+        for (piece, transform) in pieces {
+            transforms[piece as usize] = transform;
+            if core::mem::replace(&mut seats[piece as usize].1, update) != update {
+                moved.push(piece);
             }
-            instance.moved.push(piece);
         }
+        self.changed.extend((was_still && !moved.is_empty()).then_some(id));
+    }
+
+    fn set(&mut self, id: u32, piece: u32, transform: Transform) {
+        self.set_each(id, [(piece, transform)].into_iter());
+    }
+
+    /// Whether every piece is there.
+    #[inline(always)]
+    pub(super) fn is_full(&self, id: u32) -> bool {
+        self.get(id).is_some_and(|instance| instance.seated as usize == instance.seats.len())
     }
 
     pub(super) fn set_if_moved(&mut self, id: u32, piece: u32, transform: Transform) {

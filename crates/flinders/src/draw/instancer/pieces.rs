@@ -154,23 +154,23 @@ impl Pieces {
     /// Places the bodies that are awake, at their whole size.
     pub(super) fn place_bodies(&mut self, moment: Moment<'_>, instances: &mut Instances) {
         let (space, mut group) = (&moment.context.settings.space, Group::default());
-        let drain = |group: &mut Group, instances: &mut Instances| {
-            group.drain(crate::Simd::default().or_baseline(), space, moment.lag, |id, piece, transform| {
-                instances.set(id, piece, transform)
-            });
-        };
+        // Bodies of one break mostly come together.
+        let (mut launch, mut known) = (u32::MAX, None);
         for (body, awake) in moment.flights.pool.bodies.each_awake() {
-            let shown = self.breaks.get(body.launch as usize).and_then(Option::as_ref);
-            let Some(Shown { instance, fit, .. }) = shown.filter(|it| instances.flight_in(it.instance, body.part) != 0)
-            else {
-                self.place(&moment.view(body.record), instances);
-                continue;
-            };
-            if group.add(*instance, body, awake, fit) {
-                drain(&mut group, instances);
+            if core::mem::replace(&mut launch, body.launch) != body.launch {
+                let shown = self.breaks.get(launch as usize).and_then(Option::as_ref);
+                known = shown.map(|shown| (shown.instance, shown.fit, instances.is_full(shown.instance)));
+            }
+            match &known {
+                Some((instance, fit, is_full)) if *is_full || instances.flight_in(*instance, body.part) != 0 => {
+                    if group.add(*instance, body, awake, fit) {
+                        group.drain(space, moment.lag, instances);
+                    }
+                }
+                _ => self.place(&moment.view(body.record), instances),
             }
         }
-        drain(&mut group, instances);
+        group.drain(space, moment.lag, instances);
     }
 
     /// Shrinks those that are on their way out, and adds the record index of each that has dust.

@@ -2,9 +2,10 @@
 
 use core::array::from_fn;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{dispatch, f32x4, prelude::*};
 use flinders_body::Quat;
 
+use super::instances::Instances;
 use crate::Transform;
 use crate::body::{Awake, Body};
 use crate::draw::viewpoint::{cross, dot};
@@ -137,12 +138,35 @@ impl Group {
         entries
     }
 
-    /// Empties it, and gives each one's instance, piece and transform. They agree with a flight's own drawn pose.
-    pub(super) fn drain(&mut self, simd: Level, space: &Space, lag: f64, mut visit: impl FnMut(u32, u32, Transform)) {
-        let entries = dispatch!(simd, _simd => self.entries(space, lag));
-        for (at, &(instance, piece)) in self.seats.iter().enumerate().take(core::mem::take(&mut self.count)) {
-            let axes = from_fn(|column| from_fn(|row| entries[3 * column + row][at]));
-            visit(instance, piece, Transform { axes, translation: from_fn(|axis| entries[9 + axis][at]) });
+    /// From columns to rows, four by four.
+    #[inline(always)]
+    fn transforms<S: Simd>(&self, simd: S, space: &Space, lag: f64) -> [[f32; 12]; WIDTH] {
+        let (entries, mut rows) = (self.entries(space, lag), [[0.0; 12]; WIDTH]);
+        for first in (0..WIDTH).step_by(4) {
+            for (part, [a, b, c, d]) in entries.as_chunks().0.iter().enumerate() {
+                let low =
+                    f32x4::from_slice(simd, &a[first..][..4]).interleave(f32x4::from_slice(simd, &c[first..][..4]));
+                let high =
+                    f32x4::from_slice(simd, &b[first..][..4]).interleave(f32x4::from_slice(simd, &d[first..][..4]));
+                let ((w, x), (y, z)) = (low.0.interleave(high.0), low.1.interleave(high.1));
+                for (row, four) in rows[first..].iter_mut().zip([w, x, y, z]) {
+                    four.store_slice(&mut row[4 * part..][..4]);
+                }
+            }
+        }
+        rows
+    }
+
+    /// Empties it into the instances. The transforms agree with a flight's own drawn pose.
+    pub(super) fn drain(&mut self, space: &Space, lag: f64, instances: &mut Instances) {
+        let rows = dispatch!(crate::Simd::default().or_baseline(), simd => self.transforms(simd, space, lag));
+        let mut rows = rows.iter();
+        for seats in self.seats[..core::mem::take(&mut self.count)].chunk_by(|one, other| one.0 == other.0) {
+            let pieces = seats.iter().zip(&mut rows).map(|(&(_, piece), row)| {
+                let [x, y, z, translation] = bytemuck::cast(*row);
+                (piece, Transform { axes: [x, y, z], translation })
+            });
+            instances.set_each(seats[0].0, pieces);
         }
     }
 }
