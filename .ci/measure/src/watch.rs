@@ -139,7 +139,8 @@ impl<'a> Watch<'a> {
         let sleepers: Vec<_> =
             pieces.iter().zip(&is_resting).filter(|(_, rests)| **rests).map(|(piece, _)| piece.clone()).collect();
         let [floating, leaning] = unheld(&pieces, |index| is_resting[index], self.level);
-        let (floating, toppling) = (floating.len(), leaning.iter().filter(|&&it| falls(world, it, pieces[it].size)).count());
+        let (floating, toppling) =
+            (floating.len(), leaning.iter().filter(|&&it| falls(world, it, pieces[it].size)).count());
         Findings {
             pieces: self.seen.len(),
             ended: self.seen.len() - pieces.len(),

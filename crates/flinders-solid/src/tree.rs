@@ -108,12 +108,18 @@ impl Tree {
             let children = |node: usize| [node + 1, self.nodes[node + 1].after as usize];
             let (one_size, other_size) = (self.items(one).len(), self.items(other).len());
             if one_size.max(other_size) <= LEAF {
-                for (index, first) in self.items(one).iter().enumerate() {
-                    for second in &self.items(other)[if a == b { index + 1 } else { 0 }..] {
-                        if first.0.meets(&second.0) {
-                            visit(first.1.min(second.1), first.1.max(second.1))?;
-                        }
+                let (ones, others, mut met) = (self.items(one), self.items(other), 0u32);
+                for (index, first) in ones.iter().enumerate() {
+                    for (place, second) in others.iter().enumerate() {
+                        met |= u32::from(first.0.meets(&second.0) & ((a != b) | (index < place)))
+                            << (index * LEAF + place);
                     }
+                }
+                while met != 0 {
+                    let bit = met.trailing_zeros() as usize;
+                    let (first, second) = (ones[bit / LEAF].1, others[bit % LEAF].1);
+                    visit(first.min(second), first.max(second))?;
+                    met &= met - 1;
                 }
             } else if a == b {
                 let [left, right] = children(a);

@@ -71,6 +71,23 @@ impl Plane {
         Self { normal: normal(at), doubt: 1e-28 * (at[1] - at[0]).squared() * (at[2] - at[0]).squared() }
     }
 
+    /// A bit for each of three points that is in front, less those that are `skipped`. It branches only on a doubt.
+    #[inline(always)]
+    fn sides(&self, at: &[Point; 3], points: &[Point; 3], skipped: u8) -> Result<u8, Failure> {
+        let (mut in_front, mut doubtful) = (0, 0);
+        for (corner, &point) in points.iter().enumerate() {
+            let (offset, height) = (point - at[0], self.normal.dot(point - at[0]));
+            in_front |= u8::from(height > 0.0) << corner;
+            doubtful |= u8::from(height * height <= self.doubt * offset.squared()) << corner;
+        }
+        if doubtful & !skipped != 0 {
+            for corner in (0..3).filter(|corner| (doubtful & !skipped) >> corner & 1 == 1) {
+                in_front = in_front & !(1 << corner) | u8::from(self.has_in_front(at, points[corner])?) << corner;
+            }
+        }
+        Ok(in_front & !skipped)
+    }
+
     #[inline(always)]
     fn has_in_front(&self, at: &[Point; 3], point: Point) -> Result<bool, Failure> {
         let offset = point - at[0];
@@ -115,13 +132,8 @@ impl Crossings {
         // A bit for each corner that is in front of the other triangle.
         let mut in_front = [0u8; 2];
         for own in 0..2 {
-            let plane = &planes[pair[1 - own] as usize];
-            for corner in 0..3 {
-                if shared[own] >> corner & 1 == 0 {
-                    in_front[own] |= u8::from(plane.has_in_front(&at[1 - own], at[own][corner])?) << corner;
-                }
-            }
-            if in_front[own] == 0 || in_front[own] | shared[own] == 7 {
+            in_front[own] = planes[pair[1 - own] as usize].sides(&at[1 - own], &at[own], shared[own])?;
+            if (in_front[own] == 0) | (in_front[own] | shared[own] == 7) {
                 return Ok(());
             }
         }

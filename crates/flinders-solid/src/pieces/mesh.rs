@@ -7,7 +7,7 @@ use crate::body::Bodies;
 use crate::clip::{Faces, Origin};
 use crate::polygon::{Outline, overlaps};
 use crate::sets::{Buckets, NONE};
-use crate::space::{Point, Projection, corners_at, normal};
+use crate::space::{Bounds, Point, Projection, corners_at, normal};
 use crate::{Patch, Piece, Pieces};
 
 /// A face, and the ends of an edge that runs forwards round it.
@@ -148,9 +148,12 @@ fn add_sources(sources: &mut Vec<u32>, bodies: &Bodies, first: u32, triangles: &
     }
     let projection = Projection::along(normal(soup.at(first)));
     let flat = |[a, b, c]: [Point; 3]| [projection.of(a), projection.of(b), projection.of(c)];
+    let bounds = Bounds::around(triangles.as_flattened().iter().map(|&point| points[point as usize]))
+        .grown(4.0 * bodies.tolerance);
     let is_under = |member: &&u32| {
         let at = flat(soup.at(**member));
-        triangles.iter().any(|&corners| overlaps(flat(corners_at(points, corners)), at, bodies.tolerance / 2.0))
+        Bounds::around(soup.at(**member)).meets(&bounds)
+            && triangles.iter().any(|&corners| overlaps(flat(corners_at(points, corners)), at, bodies.tolerance / 2.0))
     };
     sources.extend(all.iter().filter(is_under).map(source));
 }

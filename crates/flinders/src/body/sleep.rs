@@ -23,9 +23,8 @@ const LONGEST_STRIDE: f32 = 0.007;
 const WAITING_SECONDS: f32 = 2.0;
 /// It must be calm for the time that gravity gives to this length, or to its own size: 0.17 s on Earth.
 const WATCHED_LENGTH: f32 = 0.3;
-/// A step in which it moves under this share of its allowance counts as so many: it cannot be gathering speed.
-const STILL: f32 = 1.0 / 32.0;
-const STILL_STEPS: u16 = 4;
+/// A step in which it moves under one of these shares of its allowance counts as so many: it cannot be gathering speed.
+const STILL: [(f32, u16); 2] = [(1.0 / 32.0, 4), (1.0 / 10.0, 2)];
 /// It does not sleep this share of its size into the level or into another body, unless it has tried for some seconds.
 const SUNK_IN_LEVEL: f32 = 0.01;
 const SUNK_IN_BODY: f32 = 0.04;
@@ -67,7 +66,8 @@ impl Step<'_> {
         let is_calm = stride < LONGEST_STRIDE && drift < allowance * patience;
         if is_calm && !active.is_driven && (active.is_touching || awake.calm > 0) {
             awake.drift = [moved, turned].map(|drift| drift.to_units(1.0 / UNIT).map(|units| units as i16));
-            awake.calm = awake.calm.saturating_add(if stride < STILL * allowance { STILL_STEPS } else { 1 });
+            let still = STILL.into_iter().find(|&(share, _)| stride < share * allowance);
+            awake.calm = awake.calm.saturating_add(still.map_or(1, |(_, steps)| steps));
             return;
         }
         (awake.drift, awake.calm) = Default::default();

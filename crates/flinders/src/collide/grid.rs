@@ -19,7 +19,7 @@ const CELLS_FOR_A_GROUP: usize = 48;
 const MOST_TOP_CELLS: usize = 1 << 22;
 const ENTRIES_FOR_A_GROUP: usize = 64;
 /// A cell with more groups is split.
-const CROWDED: usize = 12;
+const CROWDED: usize = 16;
 const MOST_ENTRIES: usize = 1 << 26;
 /// A range of no more cells is tried cell by cell.
 const FEW_CELLS: i64 = 64;

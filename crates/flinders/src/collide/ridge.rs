@@ -1,17 +1,19 @@
 //! The edges of a mesh that stand out, which are the only ones that a body can touch.
 
 use alloc::{vec, vec::Vec};
+use core::hint::select_unpredictable as select;
 
-use flinders_math::{Stream, Vector};
+use flinders_body::Vec3;
+use flinders_math::{ONE, Stream, Vector};
 use hashbrown::hash_table::{Entry, HashTable};
 
 use super::facet::{Facet, Triangle};
 
 const NEXT: [usize; 3] = [1, 2, 0];
 /// A fold that rises by less than one in this many is flat: a millimetre under a piece of a metre.
-const FLAT: i64 = 400;
+const FLAT: f32 = 400.0;
 /// One that rises by less than one in this many is gentle: it goes less than 2% of a piece's size into it.
-const GENTLE: i64 = 14;
+const GENTLE: f32 = 14.0;
 
 /// A bit for each edge of a triangle that stands out from the front, and then three for the back.
 #[derive(Clone, Copy)]
@@ -31,19 +33,13 @@ impl Ridges {
 
     /// Notes what is across an edge: `run` out in the triangle's plane, and `rise` in front of it.
     #[inline(always)]
-    fn fold(&mut self, edge: usize, run: i64, rise: i64) {
-        let hidden = match rise.abs() <= Facet::ERROR + run.abs() / FLAT {
-            true if run > 0 => 0o11,
-            true => 0,
-            false if rise > 0 => 0o01,
-            false => 0o10,
-        };
-        let is_gentle = GENTLE * rise.abs() < run;
+    fn fold(&mut self, edge: usize, run: f32, rise: f32) {
+        let (is_flat, is_gentle) = (rise.abs() <= Facet::ERROR as f32 + run.abs() / FLAT, GENTLE * rise.abs() < run);
+        let hidden = select(is_flat, select(run > 0.0, 0o11, 0), select(rise > 0.0, 0o01, 0o10));
         self.all &= !(hidden << edge);
-        self.sharp &= !(if is_gentle { 0o11 } else { hidden } << edge);
-        if is_gentle && hidden != 0o11 {
-            self.widest = self.widest.min((run / rise.abs() * run / 10).min(u32::MAX.into()) as u32);
-        }
+        self.sharp &= !(select(is_gentle, 0o11, hidden) << edge);
+        let widest = (run * run / (10.0 * rise.abs() + 1.0)) as u32;
+        self.widest = self.widest.min(select(is_gentle & !is_flat, widest, u32::MAX));
     }
 }
 
@@ -68,21 +64,20 @@ pub(super) fn ridges(triangles: &[Triangle], facets: &[Facet]) -> Vec<Ridges> {
                     continue;
                 }
             };
-            let (own, other) = ((index, edge), (other as usize, its_edge as usize));
-            for [(own, edge), (other, its_edge)] in [[own, other], [other, own]] {
-                let beyond = Vector::from(triangles[other][NEXT[NEXT[its_edge]]]);
-                ridges[own].fold(edge, run(&triangles[own], &facets[own], edge, beyond), facets[own].height(beyond));
+            let (other, its_edge) = (other as usize, its_edge as usize);
+            let offset = |point: [i32; 3]| Vector::from(point) - from.into();
+            let float = |Vector { x, y, z }| Vec3::new(x as f32, y as f32, z as f32);
+            let along = float(offset(to)).try_normalize().unwrap_or_default();
+            let its_along = if triangles[other][its_edge] == from { along } else { -along };
+            for (own, edge, along, beyond) in [
+                (index, edge, along, offset(triangles[other][NEXT[NEXT[its_edge]]])),
+                (other, its_edge, its_along, offset(triangle[NEXT[NEXT[edge]]])),
+            ] {
+                let normal = facets[own].normal;
+                let run = along.cross(Vec3::from_units(normal, 1.0 / ONE as f32)).dot(float(beyond));
+                ridges[own].fold(edge, run, beyond.along(normal.into()) as f32);
             }
         }
     }
     ridges
-}
-
-/// How far a point is out beyond an edge, in its triangle's plane.
-#[inline(always)]
-fn run(triangle: &Triangle, facet: &Facet, edge: usize, beyond: Vector) -> i64 {
-    let (from, to) = (Vector::from(triangle[edge]), Vector::from(triangle[NEXT[edge]]));
-    let float = |vector: Vector| flinders_body::Vec3::new(vector.x as f32, vector.y as f32, vector.z as f32);
-    let outwards = float(to - from).cross(float(facet.normal.into()) * 1e-9).try_normalize().unwrap_or_default();
-    outwards.dot(float(beyond - from)) as i64
 }

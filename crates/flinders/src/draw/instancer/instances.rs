@@ -181,12 +181,16 @@ impl Instances {
         }
     }
 
+    /// Moves some pieces of one instance, each of which comes after its id.
     #[inline(always)]
-    pub(super) fn set_each(&mut self, id: u32, pieces: impl Iterator<Item = (u32, Transform)>) {
+    pub(super) fn set_each(&mut self, pieces: &[(u32, u32)], rows: &[[f32; 12]]) {
+        let (id, update) = (pieces[0].0, self.update);
         let Some(Instance { transforms, seats, moved, .. }) = &mut self.slots[id as usize] else { return };
-        let (was_still, update) = (moved.is_empty(), self.update);
-        for (piece, transform) in pieces {
-            transforms[piece as usize] = transform;
+        let (transforms, seats, was_still) = (&mut transforms[..], &mut seats[..], moved.is_empty());
+        for (&(_, piece), row) in pieces.iter().zip(rows) {
+            let (transform, entries) = (&mut transforms[piece as usize], row.as_chunks::<3>().0);
+            transform.axes.copy_from_slice(&entries[..3]);
+            transform.translation = entries[3];
             if core::mem::replace(&mut seats[piece as usize].1, update) != update {
                 moved.push(piece);
             }
@@ -194,8 +198,8 @@ impl Instances {
         self.changed.extend((was_still && !moved.is_empty()).then_some(id));
     }
 
-    fn set(&mut self, id: u32, piece: u32, transform: Transform) {
-        self.set_each(id, [(piece, transform)].into_iter());
+    fn set(&mut self, id: u32, piece: u32, Transform { axes: [x, y, z], translation }: Transform) {
+        self.set_each(&[(id, piece)], &[bytemuck::cast([x, y, z, translation])]);
     }
 
     /// Whether every piece is there.

@@ -93,6 +93,8 @@ pub(super) struct Group {
     turned: [[i32; WIDTH]; 3],
     turn: [[f32; WIDTH]; 4],
     scale: [f32; WIDTH],
+    /// Each one's transform.
+    rows: [[f32; 12]; WIDTH],
 }
 
 impl Group {
@@ -140,8 +142,8 @@ impl Group {
 
     /// From columns to rows, four by four.
     #[inline(always)]
-    fn transforms<S: Simd>(&self, simd: S, space: &Space, lag: f64) -> [[f32; 12]; WIDTH] {
-        let (entries, mut rows) = (self.entries(space, lag), [[0.0; 12]; WIDTH]);
+    fn place<S: Simd>(&mut self, simd: S, space: &Space, lag: f64) {
+        let (entries, rows) = (self.entries(space, lag), &mut self.rows);
         for first in (0..WIDTH).step_by(4) {
             for (part, [a, b, c, d]) in entries.as_chunks().0.iter().enumerate() {
                 let low =
@@ -154,19 +156,15 @@ impl Group {
                 }
             }
         }
-        rows
     }
 
     /// Empties it into the instances. The transforms agree with a flight's own drawn pose.
     pub(super) fn drain(&mut self, space: &Space, lag: f64, instances: &mut Instances) {
-        let rows = dispatch!(crate::Simd::default().or_baseline(), simd => self.transforms(simd, space, lag));
-        let mut rows = rows.iter();
+        dispatch!(crate::Simd::default().or_baseline(), simd => self.place(simd, space, lag));
+        let mut rows = &self.rows[..];
         for seats in self.seats[..core::mem::take(&mut self.count)].chunk_by(|one, other| one.0 == other.0) {
-            let pieces = seats.iter().zip(&mut rows).map(|(&(_, piece), row)| {
-                let [x, y, z, translation] = bytemuck::cast(*row);
-                (piece, Transform { axes: [x, y, z], translation })
-            });
-            instances.set_each(seats[0].0, pieces);
+            instances.set_each(seats, rows);
+            rows = &rows[seats.len()..];
         }
     }
 }

@@ -34,19 +34,20 @@ impl Shader {
     }
 
     pub(super) fn at(&self, point: [i32; 3]) -> Shading {
-        let [u, v] = self.shares.map(|way| (Vec3::from(point) - self.first).dot(way));
+        let ([a, b, c], offset) = (&self.corners, Vec3::from(point) - self.first);
+        let (u, v) = (offset.dot(self.shares[0]), offset.dot(self.shares[1]));
         let mix = |[a, b, c]: Floats| a + (b - a) * u + (c - a) * v;
-        let coordinates = |of: fn(&Shading) -> [i32; 2]| {
-            let [a, b, c] = self.corners.each_ref().map(of);
-            [0, 1].map(|axis| nearest(mix([a[axis], b[axis], c[axis]].map(f64::from))))
+        let coordinates = |a: [i32; 2], b: [i32; 2], c: [i32; 2]| {
+            let along = |axis: usize| nearest(mix([a[axis].into(), b[axis].into(), c[axis].into()]));
+            if a == b && a == c { a } else { [along(0), along(1)] }
         };
-        let [a, b, c] = &self.corners;
-        let mut shading = Shading { uv: coordinates(|it| it.uv), second_uv: coordinates(|it| it.second_uv), ..*a };
+        let (uv, second_uv) = (coordinates(a.uv, b.uv, c.uv), coordinates(a.second_uv, b.second_uv, c.second_uv));
+        let mut shading = Shading { uv, second_uv, ..*a };
         if a.normal != b.normal || a.normal != c.normal {
-            let way = [0, 1, 2].map(|axis| mix([a, b, c].map(|corner| corner.normal[axis].into())));
-            let scale = f64::from(NORMAL_ONE) / Vec3::from(way).length().max(1.0);
-            let [x, y, z] = way.map(|value| nearest(value * scale) as i16);
-            shading.normal = [x, y, z, 0];
+            let along = |axis: usize| mix([a.normal[axis].into(), b.normal[axis].into(), c.normal[axis].into()]);
+            let way = Vec3::new(along(0), along(1), along(2));
+            let way = way * (f64::from(NORMAL_ONE) / way.length().max(1.0));
+            shading.normal = [nearest(way.x) as i16, nearest(way.y) as i16, nearest(way.z) as i16, 0];
         }
         if a.colour != b.colour || a.colour != c.colour {
             let light = |channel: usize| mix([a, b, c].map(|corner| srgb::to_linear(corner.colour[channel]) as f64));
@@ -57,6 +58,7 @@ impl Shader {
     }
 }
 
+#[inline]
 pub(super) fn nearest(value: f64) -> i32 {
     (value.clamp(-GREATEST_UV, GREATEST_UV) + 0.5f64.copysign(value)) as i32
 }
