@@ -9,8 +9,8 @@ use flinders_measure::{Findings, Level, Watch, scenes};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Every piece is at rest, or has ended, after this many seconds.
-const LONGEST: f64 = 15.0;
+/// Every piece is at rest, or has ended, after this many seconds. A heap on a ramp may slip for a long time.
+const LONGEST: f64 = 30.0;
 
 const PROPS: [&str; 5] = [
     "models/props/barrel/barrel_large.gltf.glb",
@@ -123,6 +123,6 @@ fn main() -> Result<ExitCode> {
     }
     let Findings { pieces, deep_while_moving: deep, toppling, late, .. } = all;
     println!("of {pieces} pieces, {deep} were over a tenth in the level, {toppling} would topple and {late} were late");
-    is_right &= 1000 * deep.max(toppling) <= pieces.max(1000);
+    is_right &= 10_000 * deep.max(toppling) <= pieces.max(10_000);
     Ok(if is_right { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -73,10 +73,33 @@ impl Rod {
         };
         let pair = Pair { hull, other: &ends, origin: Vec3::ZERO, skins, skin: body.skin };
         let Some(approach) = pair.approach(simd, centre - self.nearest_to(centre), way, slack) else { return };
-        let Approach { normal: nearest_way, gap: least_gap, on_other, shift } = approach;
+        let Approach { normal: nearest_way, gap, on_other, shift } = approach;
         let allowed = |around| allowed_normal(around, on_other, nearest_way, centre + shift, body.skin / 4.0);
-        let Some(normal) = around.map_or(Some(nearest_way), allowed) else { return };
+        let count = points.len();
+        if let Some(normal) = around.map_or(Some(nearest_way), allowed) {
+            self.add_along(simd, (body, hull), travel, (ends, approach), normal, points);
+        }
+        // An edge that is inside the hull is no seam. At a fold in a sheet's rim, every way out leans over some face.
+        if gap < -skins && points.len() == count {
+            let (offset, gap) = (on_other + nearest_way * (gap + skins) - shift, gap - shift.dot(nearest_way));
+            let coming_gap = gap + (way + travel.turn.cross(offset)).dot(nearest_way);
+            points.push(Point { offset, normal: nearest_way, gap, coming_gap, source: self.source });
+        }
+    }
 
+    /// Adds the points of an approach to the part of its axis between some ends, with a normal that they can have.
+    #[inline(always)]
+    fn add_along<S: Simd>(
+        &self,
+        simd: S,
+        (body, hull): (&Placed<'_>, &Hull<'_>),
+        travel: &Travel,
+        (ends, approach): ([Vec3; 2], Approach),
+        normal: Vec3,
+        points: &mut Vec<Point>,
+    ) {
+        let Approach { normal: nearest_way, gap: least_gap, on_other, shift } = approach;
+        let (way, skins) = (travel.way - self.way, body.skin + self.radius);
         let gone = shift.dot(normal);
         let mut add = |on_other: Vec3, gap: f32| {
             let (offset, gap) = (on_other + normal * (gap + skins) - shift, gap - gone);
