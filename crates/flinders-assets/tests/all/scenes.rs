@@ -282,7 +282,7 @@ fn damaged_effects_and_scenes_get_an_answer_and_never_a_panic() {
         "version = 1\n{GUN}{CUBE}fuse = 0\nscale = 1\nspin = 9\nswing = [9, 1]\nsize = 1\n[[robot]]\nspeed = 1\n[world]\nunits_per_metre = 1\ncapacity = 9\n[[script]]\ntime = 0\nseconds = 0\nwalk = [1, 0, 0]\nclick = 'cube'\ncollect = 1"
     );
     let wall = format!(
-        "version = 1\n{GUN}{CUBE}made_of = 'mine'\npieces = 9\nscale = 1\nstructure.sturdiness = 1\n\
+        "version = 1\n{GUN}{CUBE}made_of = 'mine'\nbreak.pieces = 9\nscale = 1\nstructure.sturdiness = 1\n\
         [substance.mine]\nlike = 'brick'\nbrick = [0.5, 0.5, 0.5]\nwall = 0.2\ndensity = 9\n"
     );
     SceneFile::read(&source(&[("a.toml", wall.as_bytes())]), "a.toml").unwrap();

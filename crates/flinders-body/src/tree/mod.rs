@@ -236,8 +236,10 @@ pub(crate) mod tests {
             tree.along(Level::baseline(), [from, to], 0, |item| found.push(item as usize));
             for share in 0..=15 {
                 let point = [0, 1, 2].map(|axis| (from[axis] + (to[axis] - from[axis]) / 15 * share) as i32);
-                let holding = (0..700).filter(|&item| boxes[item].meets(&Aabb { least: point, greatest: point }));
-                holding.inspect(|_| hits += 1).for_each(|item| assert!(found.contains(&item)));
+                for item in (0..700).filter(|&item| boxes[item].meets(&Aabb { least: point, greatest: point })) {
+                    assert!(found.contains(&item));
+                    hits += 1;
+                }
             }
             assert!(found.len() < 100);
         }

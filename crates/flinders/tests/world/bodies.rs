@@ -217,7 +217,7 @@ fn a_heap_goes_on_alike_from_any_snapshot_and_at_any_vector_width() {
 }
 
 #[test]
-fn a_thousand_pieces_in_a_pit_have_one_hash_on_any_number_of_threads() {
+fn nine_hundred_pieces_in_a_pit_have_one_hash_on_any_number_of_threads() {
     let hash_on = |threads: usize| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let (mut world, block) = (World::default(), block_in(100));
@@ -226,8 +226,9 @@ fn a_thousand_pieces_in_a_pit_have_one_hash_on_any_number_of_threads() {
                 let at = [1.2 * f32::from(index % 3) - 1.2, 0.6, 1.2 * f32::from(index / 3) - 1.2];
                 world.shatter(&block, &ShatterDef::default().transform(Transform::at(at))).unwrap();
             }
-            run(&mut world, 80);
-            assert!(world.flight_count() - world.resting_count() > 600);
+            run(&mut world, 25);
+            assert!(world.flight_count() - world.resting_count() > 600, "too few are awake for threads to be used");
+            run(&mut world, 55);
             world.hash()
         })
     };
