@@ -234,8 +234,10 @@ fn a_model_with_z_up_is_traced_in_its_own_axes_and_baked_upright() {
     folder.write("ground.obj", "v -50 -50 2\nv 50 -50 2\nv 50 50 2\nv -50 50 2\nf 1 2 3 4\n");
     for (option, ground) in [("", 7.0), (" --level ground.obj", 2.0), (" --level ground.obj --place 9,9,5", 7.0)] {
         let ends = folder.ends(&format!("shatter box.obj --up z --at 0.5,-9,7.5{option}"));
-        assert!(ends.iter().all(|end| (ground..ground + 0.7).contains(&end[2])), "{ends:?}");
-        assert!(ends.iter().map(|end| end[1]).sum::<f64>() / ends.len() as f64 > 3.75, "{ends:?}");
+        let mean = |axis: usize| ends.iter().map(|end| end[axis]).sum::<f64>() / ends.len() as f64;
+        // A heap that is lower than the box was.
+        assert!(ends.iter().all(|end| (ground..ground + 1.0).contains(&end[2])), "{ends:?}");
+        assert!(mean(2) < ground + 0.4 && mean(1) > 3.75, "{ends:?}");
     }
     folder.printed("shatter box.obj --up z --thickness 0 --seconds 0 -o a.glb");
     let least = folder.json("inspect a.glb --json")["min"].clone();
