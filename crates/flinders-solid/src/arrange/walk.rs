@@ -14,6 +14,8 @@ struct Walk<'a> {
     probe: Probe,
     found: &'a Crossings,
     edge_stops: Buckets,
+    /// For each triangle, the sides of segments that lie in it. A segment has two.
+    sides: Buckets,
     /// For each segment, the winding in front of both its triangles at one of its ends, and which end.
     known_ends: Vec<(u32, u32)>,
     stretches: Vec<Stretch>,
@@ -29,6 +31,7 @@ pub(super) fn outline(
         probe,
         found: &found,
         edge_stops: Buckets::new(3 * count, found.edge_stops.iter().map(|stop| stop.on)),
+        sides: Buckets::new(count, found.segments.iter().flat_map(|segment| segment.triangles)),
         known_ends: vec![(NONE, NONE); found.segments.len()],
         stretches: Vec::with_capacity(3 * count),
     };
@@ -92,7 +95,7 @@ impl Walk<'_> {
         let mut steps: Vec<_> = hits.iter().map(|&(_, leaves, other)| (other, leaves == forwards)).collect();
         let first_stop = self.stops(3 * triangle).find(|stop| stop.along != Stop::CORNER);
         let goal = at[0].towards(first_stop.map_or(at[1], |stop| moved[stop.point as usize]), 0.5772);
-        for segment in self.found.segments.iter().filter(|segment| segment.triangles.contains(&triangle)) {
+        for segment in self.sides.get(triangle).iter().map(|&side| &self.found.segments[side as usize / 2]) {
             let is_left = |from, to, point| normal([from, to, point]).dot(up) > 0.0;
             let [start, end] = segment.ends.map(|end| moved[end as usize]);
             let ends_left = is_left(start, end, goal);

@@ -10,6 +10,7 @@ use alloc::{vec, vec::Vec};
 use crate::arrange::pierce;
 use crate::sets::NONE;
 use crate::space::{Bounds, Point, corners_at, normal};
+use crate::tree::Tree;
 use crate::{Model, Stuff};
 
 /// An open part is flat if its volume is less than this share of its area to the power 1.5.
@@ -18,6 +19,8 @@ const FLAT: f64 = 1e-4;
 const WIDE_OPEN: f64 = 0.75;
 /// How many points of a lid are asked whether it is inside another part.
 const SOUNDINGS: usize = 8;
+/// Takes a point off the lines on which tidy models have their edges.
+const NUDGE: Point = Point([0.0, 0.293, 0.577]);
 
 /// A triangle of a closed surface.
 #[derive(Clone, Copy)]
@@ -84,8 +87,7 @@ impl Part {
     }
 
     fn contains(&self, point: Point) -> bool {
-        // Off the lines on which tidy models have their edges.
-        let point = point + Point([0.0, 0.293, 0.577]);
+        let point = point + NUDGE;
         let hits = self.triangles.iter().filter_map(|triangle| pierce(self.at(triangle), point, 0));
         self.bounds.gap(point) == 0.0 && hits.filter(|hit| hit.0 > point[0]).count() % 2 == 1
     }
@@ -97,13 +99,17 @@ impl Part {
     }
 
     /// Whether most of its lid is in other parts or against them, like that of a hoop or a boss.
-    fn is_backed_by(&self, others: &[Self]) -> bool {
+    fn is_backed_by(&self, others: &[Self], boxes: &Tree) -> bool {
         let lid: Vec<_> = self.triangles.iter().filter(|triangle| triangle.source == NONE).collect();
         let gap = (self.bounds.size().length() / 100.0).copysign(self.volume);
         let vote = |triangle: &&Triangle| {
             let at = self.at(triangle);
             let beyond = (at[0] + at[1] + at[2]) * (1.0 / 3.0) + normal(at).unit() * gap;
-            normal(at).length() * if others.iter().any(|other| other.contains(beyond)) { 1.0 } else { -1.0 }
+            let mut is_inside = false;
+            boxes.search(&Bounds::around([beyond + NUDGE]), |other| {
+                is_inside = is_inside || others[other as usize].contains(beyond);
+            });
+            normal(at).length() * if is_inside { 1.0 } else { -1.0 }
         };
         lid.iter().step_by(lid.len().div_ceil(SOUNDINGS)).map(vote).sum::<f64>() > 0.0
     }
@@ -142,7 +148,8 @@ pub(crate) fn mend(model: &Model<'_>, stuffs: &[Stuff], tolerance: f64) -> (Vec<
             doubtful.push(part);
         }
     }
-    let (backed, bare): (Vec<_>, Vec<_>) = doubtful.into_iter().partition(|part| part.is_backed_by(&solids));
+    let boxes = Tree::new(&Vec::from_iter(solids.iter().map(|part| part.bounds)));
+    let (backed, bare): (Vec<_>, Vec<_>) = doubtful.into_iter().partition(|part| part.is_backed_by(&solids, &boxes));
     sheets.extend(bare.into_iter().flat_map(|part| part.sources));
     solids.extend(backed);
     face_outwards(&mut solids);
