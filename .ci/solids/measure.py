@@ -22,7 +22,7 @@ SAMPLES = 3000
 # Models that are mostly leaves, signs or open scenery. In any other, sheets may hold a tenth of the volume.
 OF_SHEETS = {"tree", "negative-scale", "track-corner"}
 # The most triangles for each piece, beyond twice the model's own. A hollow one has two walls.
-TRIANGLES, HOLLOW_TRIANGLES = 160, 250
+TRIANGLES, HOLLOW_TRIANGLES = 90, 180
 
 
 def indexed(corners: Floats) -> tuple[Floats, NDArray[np.int64]]:

@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 use crate::arrange::{Arrangement, Probe, Soup, SoupTriangle, VOID};
 use crate::clip::{Edge, Faces, Origin, Polyhedron};
 use crate::edges::each_bundle;
+use crate::flats::Flats;
 use crate::mend::Part;
 use crate::sets::{Buckets, NONE};
 use crate::space::{Bounds, Point, near_middle, normal};
@@ -16,8 +17,6 @@ use crate::{Model, Pattern, Stuff};
 
 /// Each part is tried against each body, so there are no more than this.
 const MOST_BODIES: usize = 256;
-/// The most triangles that are taken as one face.
-const MOST_IN_FACE: usize = 64;
 
 pub(crate) struct Body {
     pub stuff: u32,
@@ -38,6 +37,8 @@ pub(crate) struct Bodies {
     pub probe: Probe,
     /// The soup's triangles that are one face, by the first of them.
     pub alike: Buckets,
+    /// See [`Flats::other_halves`].
+    pub other_halves: Vec<u32>,
     pub tolerance: f64,
 }
 
@@ -64,7 +65,7 @@ impl Bodies {
         }
         let hollow: Vec<_> = leaders.iter().map(|&part| stuffs[parts[part].stuff as usize].wall > 0.0).collect();
         let arrangement = (!leaders.is_empty()).then(|| soup.arrange(&hollow, tolerance))??;
-        let firsts = flat_faces(model, &soup, &arrangement.twins, tolerance);
+        let Flats { firsts, other_halves } = Flats::find(model, &soup, &arrangement.twins, tolerance);
         let (faces, mut list) = bound(&soup, &arrangement, &firsts, leaders.len(), tolerance);
         for (body, &leader) in list.iter_mut().zip(&leaders) {
             (body.stuff, body.is_hollow) = (parts[leader].stuff, parts[leader].is_hollow);
@@ -74,7 +75,7 @@ impl Bodies {
             film.triangles.iter().for_each(|&triangle| probe.is_bare[triangle as usize] = true);
         }
         let alike = Buckets::new(firsts.len(), firsts.iter().copied());
-        (!list.is_empty()).then_some(Self { list, faces, soup, probe, alike, tolerance })
+        (!list.is_empty()).then_some(Self { list, faces, soup, probe, alike, other_halves, tolerance })
     }
 
     /// The model's triangles that bound none of them.
@@ -111,7 +112,7 @@ impl Bodies {
         let (middle, axis) = (near_middle([a, b, c]), normal([a, b, c]).longest_axis());
         [middle, a, b, c].into_iter().map(move |corner| {
             let (point, mut depth, margin) = (corner.towards(middle, inwards), 0.0, 8.0 * self.tolerance);
-            self.probe.chords(point, axis, |_, [from, to]| {
+            self.probe.chords(point, axis, margin, |_, [from, to]| {
                 depth += (to[axis].min(point[axis] + margin) - from[axis].max(point[axis] - margin)).max(0.0);
             });
             depth / (2.0 * margin)
@@ -144,39 +145,6 @@ fn group(parts: &[Part], stuffs: &[Stuff], pieces: u32) -> (Vec<u32>, Vec<usize>
         });
     }
     (owners, leaders)
-}
-
-/// For each triangle, the first of those that lie with it in one plane and are shaded as one. A skin's stay apart,
-/// since each says whose limb it is.
-fn flat_faces(model: &Model<'_>, soup: &Soup, twins: &[u32], tolerance: f64) -> Vec<u32> {
-    let (mut firsts, mut found) = (vec![NONE; soup.triangles.len()], Vec::new());
-    for first in 0..firsts.len() as u32 {
-        if firsts[first as usize] != NONE {
-            continue;
-        }
-        let (at, source) = (soup.at(first), soup.triangles[first as usize].source);
-        let up = normal(at).unit();
-        firsts[first as usize] = first;
-        found.clear();
-        found.push(first);
-        let mut next = 0;
-        while let Some(&triangle) = found.get(next).filter(|_| found.len() < MOST_IN_FACE) {
-            next += 1;
-            for &twin in twins[3 * triangle as usize..][..3].iter().filter(|&&twin| twin != NONE) {
-                let (other, corners) = (soup.triangles[twin as usize / 3].source, soup.at(twin / 3));
-                let joins = firsts[twin as usize / 3] == NONE
-                    && model.joints.is_empty()
-                    && corners.iter().all(|&corner| (corner - at[0]).dot(up).abs() <= tolerance / 2.0)
-                    && normal(corners).dot(up) > 0.0
-                    && (source == other || source.max(other) != NONE && (model.alike)(source, other));
-                if joins {
-                    firsts[twin as usize / 3] = first;
-                    found.push(twin / 3);
-                }
-            }
-        }
-    }
-    firsts
 }
 
 /// Pairs the stretches that bound each body into the edges of its polyhedron.

@@ -18,6 +18,7 @@ mod arrange;
 mod body;
 mod clip;
 mod edges;
+mod flats;
 mod mend;
 mod pattern;
 mod pieces;
@@ -48,8 +49,19 @@ pub struct Model<'a> {
     pub triangles: &'a [[u32; 3]],
     /// One for each triangle.
     pub facets: &'a [Facet],
-    /// Whether the second of two triangles in one plane is shaded as the first would be if it reached there.
-    pub alike: &'a dyn Fn(u32, u32) -> bool,
+    /// Compares two triangles that meet in one plane.
+    pub likeness: &'a dyn Fn(u32, u32) -> Likeness,
+}
+
+/// How the second of two triangles in one plane is shaded, beside how the first would be if it reached there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Likeness {
+    /// They are one face.
+    Same,
+    /// They are the halves of a quad, whose diagonal does not show.
+    Near,
+    /// A crack needs a corner where it crosses between them.
+    Unlike,
 }
 
 /// What a triangle is of.
@@ -149,6 +161,8 @@ pub struct Patch {
     pub triangles: Range<u32>,
     /// The model's triangle that it is shaded like, if it is not of the inside.
     pub source: Option<u32>,
+    /// The other half of that triangle's quad, if it is shaded a little otherwise.
+    pub other_half: Option<u32>,
     /// Whether it was on the outside of the model.
     pub is_exposed: bool,
     /// Of length 1.

@@ -200,6 +200,16 @@ mod tests {
     }
 
     #[test]
+    fn a_corner_that_slides_into_a_valley_meets_its_far_side() {
+        // The far side is level, and begins a centimetre ahead of the slab's front corners, which slide 5 cm.
+        let mut surfaces = Surfaces::default();
+        tile(&mut surfaces, [0.51, 5.0], 0.104);
+        surfaces.triangles[0].ridges &= !1;
+        let points = touching(&mut surfaces, Vec3::new(0.05, -0.03, 0.0));
+        assert!(points.len() == 2 && points.iter().all(|point| point.offset.x > 0.49), "{points:?}");
+    }
+
+    #[test]
     fn a_seam_between_tiles_does_not_trip_a_sliding_slab() {
         for seam in [0.5005, 0.501, 0.505, 0.52, 0.3] {
             let mut surfaces = Surfaces::default();

@@ -6,7 +6,7 @@ use fearless_simd::{f32x8, prelude::*};
 
 use super::{Point, Travel};
 use crate::shape::{Block, Hull, ROWS};
-use crate::vector::lesser;
+use crate::vector::{greater, lesser};
 use crate::wide::{WIDTH, each_bit};
 use crate::{Placed, Vec3};
 
@@ -62,15 +62,18 @@ pub(super) struct Side<'a> {
     pub normal: Vec3,
     pub height: f32,
     pub ridges: u8,
+    /// A bit for each edge that is the bottom of a valley.
+    valleys: u8,
 }
 
 impl<'a> Side<'a> {
     #[inline(always)]
     fn new(triangle: &'a Triangle, is_front: bool) -> Self {
         let Triangle { normal, height, ridges, .. } = *triangle;
+        let (front, back) = (ridges & 7, ridges >> 3);
         match is_front {
-            true => Self { triangle, normal, height, ridges: ridges & 7 },
-            false => Self { triangle, normal: -normal, height: -height, ridges: ridges >> 3 },
+            true => Self { triangle, normal, height, ridges: front, valleys: back & !front },
+            false => Self { triangle, normal: -normal, height: -height, ridges: back, valleys: front & !back },
         }
     }
 }
@@ -162,7 +165,11 @@ impl Side<'_> {
         let (heading, above) = (travel.heading - triangle.way, self.height + normal.dot(centre));
         // With its centre under the face too, no vertex is round a corner.
         let [sunk_below, deep_below] = if above < 0.0 { [f32::MIN; 2] } else { [0.0, -SHALLOW * body.size] };
-        let (mut near, mut over, mut deep) = (0, 0, 0);
+        let (mut rim, mut near, mut over, mut deep) = (triangle.rim, 0, 0, 0);
+        // One that slides down the other side of a valley may get here within the step.
+        for edge in each_bit(self.valleys.into()) {
+            rim[edge].1 += greater(-heading.dot(rim[edge].0), 0.0) + travel.turn.length() * body.radius;
+        }
         for row in 0..ROWS {
             let offsets = vertices.offsets.row(simd, row);
             let swings = travel.turn.splat(simd).cross(offsets);
@@ -173,7 +180,7 @@ impl Side<'_> {
             let times = gaps / (-rises - heading.dot(normal)).max(gaps).max(1e-9);
             let times = gaps.simd_gt(travel.margin).select(times, f32x8::splat(simd, 0.0));
             let (places, mut is_over) = (offsets + (swings + heading.splat(simd)) * times, is_near);
-            for (outwards, offset) in triangle.rim {
+            for (outwards, offset) in rim {
                 is_over &= places.dot(outwards.splat(simd)).simd_le(offset + tolerance);
             }
             near |= is_near.to_bitmask() << (row * WIDTH);

@@ -6,6 +6,7 @@
 //! whose boundary it is. The result is put back on the unmoved points.
 
 mod crossings;
+mod probe;
 mod walk;
 mod winding;
 
@@ -13,13 +14,12 @@ use alloc::{vec, vec::Vec};
 
 use flinders_math::Stream;
 
+pub(crate) use probe::{Probe, pierce};
 pub(crate) use winding::VOID;
-use winding::Windings;
 
 use crate::edges::{each_bundle, of_triangles};
 use crate::sets::NONE;
-use crate::space::{Bounds, Point, Projection, corners_at, mitres, random, turn};
-use crate::tree::Tree;
+use crate::space::{Point, corners_at, mitres, random};
 
 /// Moved points are whole multiples of one over this, so that their determinants fit 128 bits.
 const FINENESS: f64 = 512.0;
@@ -65,16 +65,6 @@ enum Failure {
     Tangled,
 }
 
-/// The moved surfaces, through which lines can be drawn.
-pub(crate) struct Probe {
-    points: Vec<Point>,
-    triangles: Vec<SoupTriangle>,
-    tree: Tree,
-    windings: Windings,
-    /// For each triangle, whether some of it has no body on either side.
-    pub is_bare: Vec<bool>,
-}
-
 impl Soup {
     pub(crate) fn at(&self, triangle: u32) -> [Point; 3] {
         corners_at(&self.points, self.triangles[triangle as usize].corners)
@@ -90,11 +80,7 @@ impl Soup {
             }
         });
         for attempt in 0..ATTEMPTS {
-            let points = self.moved(hollow.len(), tolerance, Stream::new(attempt));
-            let around = |triangle: &SoupTriangle| Bounds::around(corners_at(&points, triangle.corners));
-            let tree = Tree::new(&self.triangles.iter().map(around).collect::<Vec<_>>());
-            let (windings, is_bare) = (Windings::new(hollow), vec![false; self.triangles.len()]);
-            let probe = Probe { points, triangles: self.triangles.clone(), tree, windings, is_bare };
+            let probe = Probe::new(self.moved(hollow.len(), tolerance, Stream::new(attempt)), &self.triangles, hollow);
             match crossings::find(&probe, &self.points).and_then(|found| walk::outline(probe, found, &twins)) {
                 Ok((probe, points, stretches)) => return Some(Arrangement { points, stretches, twins, probe }),
                 Err(Failure::Coincidence) => {}
@@ -119,60 +105,5 @@ impl Soup {
             (point + way * swell + jog).map(|value| (value * FINENESS) as i64 as f64 / FINENESS)
         };
         self.points.iter().zip(ways).zip(swells).map(point).collect()
-    }
-}
-
-/// Where a line along an axis meets a triangle, and whether it comes out of the front there.
-pub(crate) fn pierce(at: [Point; 3], through: Point, axis: usize) -> Option<(f64, bool)> {
-    let projection = Projection::along(crate::space::AXES[axis]);
-    let ([a, b, c], line) = (at.map(|corner| projection.of(corner)), projection.of(through));
-    let [u, v, w] = [turn(line, b, c), turn(line, c, a), turn(line, a, b)];
-    let is_within = (u > 0.0 && v > 0.0 && w > 0.0) || (u < 0.0 && v < 0.0 && w < 0.0);
-    is_within.then(|| ((at[0][axis] * u + at[1][axis] * v + at[2][axis] * w) / (u + v + w), u > 0.0))
-}
-
-impl Probe {
-    #[inline]
-    fn at(&self, triangle: u32) -> [Point; 3] {
-        corners_at(&self.points, self.triangles[triangle as usize].corners)
-    }
-
-    /// Each triangle on a whole line along an axis, in order: where, whether the line leaves it, and which.
-    fn hits(&self, through: Point, axis: usize, hits: &mut Vec<(f64, bool, u32)>) {
-        let mut line = Bounds { min: through, max: through };
-        (line.min.0[axis], line.max.0[axis]) = (-Bounds::FAR, Bounds::FAR);
-        hits.clear();
-        self.tree.search(&line, |triangle| {
-            hits.extend(pierce(self.at(triangle), through, axis).map(|(at, leaves)| (at, leaves, triangle)));
-        });
-        hits.sort_by(|a, b| a.0.total_cmp(&b.0));
-    }
-
-    /// Whether a point is in a body. It looks along the shortest way through them all.
-    pub(crate) fn holds(&self, point: Point) -> bool {
-        let (bounds, mut is_inside) = (self.tree.bounds(), false);
-        let axis = (bounds.size() - Point([bounds.size().length(); 3])).longest_axis();
-        if bounds.gap(point) == 0.0 {
-            self.chords(point, axis, |_, [from, to]| is_inside |= from[axis] < point[axis] && point[axis] < to[axis]);
-        }
-        is_inside
-    }
-
-    /// Visits each stretch of a whole line along an axis that is in a body, with the body.
-    pub(crate) fn chords(&self, through: Point, axis: usize, mut visit: impl FnMut(u32, [Point; 2])) {
-        let (mut hits, mut counts) = (Vec::new(), Vec::new());
-        self.hits(through, axis, &mut hits);
-        let (mut start, mut inside) = (through, NONE);
-        for (at, leaves, triangle) in hits {
-            winding::count(&mut counts, self.triangles[triangle as usize].body, !leaves);
-            let (mut here, owner) = (through, self.windings.owner_of(&counts));
-            here.0[axis] = at;
-            if owner != inside {
-                if inside != NONE {
-                    visit(inside, [start, here]);
-                }
-                (start, inside) = (here, owner);
-            }
-        }
     }
 }

@@ -88,8 +88,8 @@ impl Walk<'_> {
     fn first_winding(&mut self, triangle: u32) -> u32 {
         let (at, moved) = (self.probe.at(triangle), &self.found.moved);
         let (middle, up) = (near_middle(at), normal(at));
-        let (axis, mut hits) = (up.longest_axis(), Vec::new());
-        self.probe.hits(middle, axis, &mut hits);
+        let axis = up.longest_axis();
+        let mut hits = self.probe.hits(middle, axis, 1.0);
         let forwards = up[axis] > 0.0;
         hits.retain(|hit| hit.2 != triangle && (hit.0 > middle[axis]) == forwards);
         let mut steps: Vec<_> = hits.iter().map(|&(_, leaves, other)| (other, leaves == forwards)).collect();

@@ -148,7 +148,7 @@ pub(crate) fn mend(model: &Model<'_>, stuffs: &[Stuff], tolerance: f64) -> (Vec<
             doubtful.push(part);
         }
     }
-    let boxes = Tree::new(&Vec::from_iter(solids.iter().map(|part| part.bounds)));
+    let boxes = boxes_of(&solids);
     let (backed, bare): (Vec<_>, Vec<_>) = doubtful.into_iter().partition(|part| part.is_backed_by(&solids, &boxes));
     sheets.extend(bare.into_iter().flat_map(|part| part.sources));
     solids.extend(backed);
@@ -166,17 +166,25 @@ pub(crate) fn mend(model: &Model<'_>, stuffs: &[Stuff], tolerance: f64) -> (Vec<
     (solids, sheets)
 }
 
+fn boxes_of(parts: &[Part]) -> Tree {
+    Tree::new(&Vec::from_iter(parts.iter().map(|part| part.bounds)))
+}
+
 /// A part that faces inwards is a cavity if it is inside another, and else was mirrored.
 fn face_outwards(parts: &mut [Part]) {
     parts.sort_by(|a, b| b.volume.abs().total_cmp(&a.volume.abs()));
     let (mut flipped, mut is_any_flipped) = (vec![false; parts.len()], false);
+    let (boxes, mut around) = (boxes_of(parts), Vec::new());
     for index in 0..parts.len() {
         let (larger, [part, ..]) = parts.split_at_mut(index) else { continue };
         if part.volume > 0.0 && !is_any_flipped {
             continue;
         }
-        let could_matter = |&outer: &usize| part.volume < 0.0 || flipped[outer];
-        let outer = (0..index).rev().filter(could_matter).find(|&outer| larger[outer].holds(part));
+        around.clear();
+        boxes.search(&Bounds::around([part.bounds.centre()]), |outer| around.push(outer as usize));
+        around.retain(|&outer| outer < index && (part.volume < 0.0 || flipped[outer]));
+        around.sort_unstable();
+        let outer = around.iter().copied().rfind(|&outer| larger[outer].holds(part));
         flipped[index] = match outer {
             Some(outer) if larger[outer].volume > 0.0 => flipped[outer],
             _ => part.volume < 0.0,

@@ -67,7 +67,7 @@ impl<'a> Sampler<'a> {
             (start, axis) = self.on_surface();
         }
         let mut nearest: Option<(f64, [Point; 2])> = None;
-        self.site.bodies.probe.chords(start, axis, |owner, chord| {
+        self.site.bodies.probe.chords(start, axis, Bounds::FAR, |owner, chord| {
             let gap = (chord[0][axis] - start[axis]).max(start[axis] - chord[1][axis]);
             if owner == self.site.body.owner && nearest.is_none_or(|(least, _)| gap < least) {
                 nearest = Some((gap, chord));

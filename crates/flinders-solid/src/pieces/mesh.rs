@@ -65,12 +65,13 @@ pub(super) fn mesh(
             if made.triangles.len() == start {
                 continue;
             }
-            let source = match face.origin {
+            let (source, other_half) = match face.origin {
                 Origin::Surface(first) | Origin::Contact(first) => {
                     add_sources(&mut piece.sources, bodies, first, &made.triangles[start..], points);
-                    Some(bodies.soup.triangles[first as usize].source)
+                    let other_half = Some(bodies.other_halves[first as usize]).filter(|&half| half != NONE);
+                    (Some(bodies.soup.triangles[first as usize].source), other_half)
                 }
-                Origin::Inside => None,
+                Origin::Inside => (None, None),
             };
             let is_exposed = matches!(face.origin, Origin::Surface(_));
             sides.extend((!is_exposed).then_some(Side {
@@ -79,7 +80,14 @@ pub(super) fn mesh(
                 patch: piece.patches.len() as u32,
             }));
             let triangles = start as u32..made.triangles.len() as u32;
-            piece.patches.push(Patch { triangles, source, is_exposed, normal: face.normal.0, neighbours: Vec::new() });
+            piece.patches.push(Patch {
+                triangles,
+                source,
+                other_half,
+                is_exposed,
+                normal: face.normal.0,
+                neighbours: Vec::new(),
+            });
         }
         piece.sources.sort_unstable();
         piece.sources.dedup();

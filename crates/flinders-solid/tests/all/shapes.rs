@@ -75,8 +75,13 @@ pub(crate) fn cut_skinned(
     let joints: Vec<_> = joint.iter().flat_map(|joint| points.iter().copied().map(joint)).collect();
     let indices: Vec<_> = (0..triangles.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
     let (facets, stuffs) = (vec![Facet::default(); indices.len()], [stuff]);
-    let model =
-        Model { positions: &positions, joints: &joints, triangles: &indices, facets: &facets, alike: &|_, _| true };
+    let model = Model {
+        positions: &positions,
+        joints: &joints,
+        triangles: &indices,
+        facets: &facets,
+        likeness: &|_, _| flinders_solid::Likeness::Same,
+    };
     Solid::new(model, &stuffs, plan.pieces.unwrap_or(40)).map(|solid| (solid.cut(plan), solid.sheets().to_vec()))
 }
 

@@ -65,11 +65,16 @@ impl Builder<'_> {
         for patch in patches {
             let from = self.data.triangles.len() as u32;
             if let Some(triangle) = patch.source {
-                let shader = Shader::of(source, triangle);
+                let (shader, other_half) =
+                    (Shader::of(source, triangle), patch.other_half.map(|it| Shader::of(source, it)));
                 // A part that was inside out has been turned, and so must its normals be.
                 let is_turned = shader.out.dot(patch.normal.into()) < 0.0;
                 self.add_patch(patch, shader.material, first_vertex, |point| {
-                    let shading = shader.at(point);
+                    let shading = other_half
+                        .as_ref()
+                        .filter(|it| it.inset(point) > shader.inset(point))
+                        .unwrap_or(&shader)
+                        .at(point);
                     let [x, y, z, _] = shading.normal;
                     let faces_in = is_turned && Vec3::from([x, y, z]).dot(patch.normal.into()) < 0.0;
                     Shading {

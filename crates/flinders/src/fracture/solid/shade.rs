@@ -1,14 +1,16 @@
 //! How a triangle of the model shades any point of its plane.
 
+use flinders_solid::Likeness;
+
 use crate::Mesh;
 use crate::fracture::geometry::Floats;
 use crate::geometry::Vec3;
 use crate::mesh::{NORMAL_ONE, Shading, srgb};
 
-/// Texture coordinates this near, in 65,536ths, are the same: an eighth of a texel of a large texture.
-const SAME_UV: i32 = 8;
-/// And normals this near, in 32,767ths.
-const SAME_NORMAL: i32 = 40;
+/// How far texture coordinates may differ, in 65,536ths, and normals, in 32,767ths. To be the same, that is an eighth
+/// of a texel of a large texture. A cut quad is shaded exactly at every corner, and between them is off by at most half
+/// of the second pair: half a texel of 256, and 3 degrees.
+const LIKENESSES: [(Likeness, u32, u16); 2] = [(Likeness::Same, 8, 40), (Likeness::Near, 256, 3277)];
 const GREATEST_UV: f64 = (1 << 30) as f64;
 
 pub(super) struct Shader {
@@ -31,6 +33,12 @@ impl Shader {
         let shares = [ac.cross(out) * scale, out.cross(ab) * scale];
         let material = mesh.face_material(mesh.triangle_face(triangle));
         Self { material, out, first: a, shares, corners: vertices.map(|vertex| mesh.data().shading[vertex]) }
+    }
+
+    /// The least share that a corner has in a point: negative if that is outside.
+    pub(super) fn inset(&self, point: [i32; 3]) -> f64 {
+        let [u, v] = self.shares.map(|share| (Vec3::from(point) - self.first).dot(share));
+        u.min(v).min(1.0 - u - v)
     }
 
     pub(super) fn at(&self, point: [i32; 3]) -> Shading {
@@ -63,21 +71,24 @@ pub(super) fn nearest(value: f64) -> i32 {
     (value.clamp(-GREATEST_UV, GREATEST_UV) + 0.5f64.copysign(value)) as i32
 }
 
-/// Whether the second of two triangles in one plane is shaded as the first would be if it reached there.
-pub(super) fn are_alike(mesh: &Mesh, one: u32, other: u32) -> bool {
+pub(super) fn likeness(mesh: &Mesh, one: u32, other: u32) -> Likeness {
     let (data, shader) = (mesh.data(), Shader::of(mesh, one));
-    let [first, ..] = shader.corners;
-    let is_even = |shading: &Shading| {
-        let is_near =
-            |axis: usize| (i32::from(shading.normal[axis]) - i32::from(first.normal[axis])).abs() <= SAME_NORMAL;
-        shading.colour == first.colour && (0..3).all(is_near)
-    };
-    let follows = |vertex: u32| {
-        let (own, reached) = (&data.shading[vertex as usize], shader.at(data.positions[vertex as usize]));
-        let is_near = |a: [i32; 2], b: [i32; 2]| (0..2).all(|axis| a[axis].abs_diff(b[axis]) <= SAME_UV as u32);
-        is_even(own) && is_near(own.uv, reached.uv) && is_near(own.second_uv, reached.second_uv)
-    };
-    shader.material == mesh.face_material(mesh.triangle_face(other))
-        && shader.corners.iter().all(is_even)
-        && data.triangles[other as usize].into_iter().all(follows)
+    let vertices = data.triangles[other as usize].map(|vertex| vertex as usize);
+    let all = || shader.corners.iter().chain(vertices.iter().map(|&vertex| &data.shading[vertex]));
+    let first = shader.corners[0];
+    if shader.material != mesh.face_material(mesh.triangle_face(other)) || all().any(|it| it.colour != first.colour) {
+        return Likeness::Unlike;
+    }
+    let turn =
+        |a: &Shading, b: &Shading| (0..3).fold(0, |most, axis| a.normal[axis].abs_diff(b.normal[axis]).max(most));
+    let (mut shift, mut twist) = (0, 0);
+    for vertex in vertices {
+        let (own, reached) = (&data.shading[vertex], shader.at(data.positions[vertex]));
+        let pairs = own.uv.iter().chain(&own.second_uv).zip(reached.uv.iter().chain(&reached.second_uv));
+        (shift, twist) = (pairs.fold(shift, |most, (a, &b)| a.abs_diff(b).max(most)), twist.max(turn(own, &reached)));
+    }
+    // A face of many triangles has one normal, since its first is extended far.
+    let turns = [all().fold(0, |most, it| turn(it, &first).max(most)), twist];
+    let fits = LIKENESSES.into_iter().zip(turns).find(|&((_, uv, normal), turn)| shift <= uv && turn <= normal);
+    fits.map_or(Likeness::Unlike, |((likeness, ..), _)| likeness)
 }
