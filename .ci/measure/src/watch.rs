@@ -28,6 +28,8 @@ pub struct Findings {
     /// The most that one has moved in a step in which it fell asleep, or while it slept.
     pub last_move: f32,
     /// How many were awake five seconds after they were thrown.
+    pub slow: usize,
+    /// How many were awake five seconds after they were thrown and had last fallen a metre.
     pub late: usize,
     /// How many are awake.
     pub awake: usize,
@@ -52,7 +54,7 @@ impl Findings {
             (self.floating > 0, "floating"),
             (self.toppling > 0, "toppling"),
             (self.filled_twice >= 0.03, "filled twice"),
-            (self.late * 100 > self.pieces || self.awake > 0, "restless"),
+            (self.late > self.pieces.div_ceil(100) || self.awake > 0, "restless"),
         ];
         faults.into_iter().filter_map(|(is_so, fault)| is_so.then_some(fault)).collect()
     }
@@ -62,7 +64,10 @@ struct Seen {
     piece: Piece,
     born: f64,
     was_deep: bool,
-    was_timed: bool,
+    /// The time and the height at which it was thrown, or had last fallen a metre.
+    fall: (f64, f32),
+    /// From its throw, and from that fall.
+    was_timed: [bool; 2],
     axes: [[f32; 3]; 3],
     translation: [f32; 3],
 }
@@ -104,12 +109,17 @@ impl<'a> Watch<'a> {
                 )
             };
             let Some(seen) = known else {
-                let seen = Seen { piece: place(), born: now, was_deep: false, was_timed: false, axes, translation };
+                let (fall, was_timed) = ((now, flight.position()[1]), [false; 2]);
+                let seen = Seen { piece: place(), born: now, was_deep: false, fall, was_timed, axes, translation };
                 self.seen.insert(flight.id(), seen);
                 continue;
             };
-            if now - seen.born >= 5.0 && !std::mem::replace(&mut seen.was_timed, true) {
-                findings.late += usize::from(!is_resting);
+            if flight.position()[1] < seen.fall.1 - 1.0 {
+                seen.fall = (now, flight.position()[1]);
+            }
+            let counts = [(seen.born, &mut findings.slow), (seen.fall.0, &mut findings.late)];
+            for ((since, count), was_timed) in counts.into_iter().zip(&mut seen.was_timed) {
+                *count += usize::from(now - since >= 5.0 && !std::mem::replace(was_timed, true) && !is_resting);
             }
             if is_same {
                 continue;

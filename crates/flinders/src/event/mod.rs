@@ -110,7 +110,7 @@ impl Loss {
 pub enum EndCause {
     /// Its life ran out.
     Age,
-    /// It was made to end on a hit or on coming to rest.
+    /// It was made to end on a hit or on coming to rest, or was a point that a moving mesh crushed.
     Contact,
     /// It left the world's bounds.
     LeftTheWorld,

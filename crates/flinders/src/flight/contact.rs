@@ -102,6 +102,8 @@ pub(super) struct Contact {
     pub tumble: Tumble,
     pub impact: Option<Impact>,
     pub at_rest: bool,
+    /// Whether a moving mesh has passed over it, and would carry it off inside.
+    pub is_crushed: bool,
 }
 
 /// The one thing that a move touches, which is the usual case and spares searching again.
@@ -150,6 +152,7 @@ pub(super) struct Solver<'a> {
     has_settled: bool,
     at_rest: bool,
     is_carried: bool,
+    is_crushed: bool,
 }
 
 /// Turns a free move from `from` to the motion's position into one that respects the level.
@@ -177,6 +180,7 @@ pub(super) fn resolve(
         has_settled: false,
         at_rest: false,
         is_carried: false,
+        is_crushed: false,
     };
     let mut obstacle = match sole {
         Some(sole) => solver.obstacle(sole.item, &sole.touch, 0),
@@ -347,6 +351,15 @@ impl Solver<'_> {
             },
         );
         self.to = if is_blocked { self.from } else { carried };
+        self.level.sweep(
+            self.simd,
+            &Path::straight(self.from, self.to),
+            (SKIN, self.contact_params.mask),
+            |other, touch| {
+                let collider = self.level.collider(other);
+                self.is_crushed |= touch.crossing.is_some() && collider.is_moving() && collider.is_two_sided();
+            },
+        );
     }
 
     #[inline(always)]
@@ -363,6 +376,7 @@ impl Solver<'_> {
             tumble: Tumble { calm: if at_rest { 0 } else { calm }, ..Tumble::new(self.attitude, spin, now) },
             impact: self.impact,
             at_rest,
+            is_crushed: self.is_crushed,
         }
     }
 }

@@ -147,6 +147,7 @@ impl StepContext<'_> {
         let is_hit = outcome.impact.is_some();
         match (outcome.fate, ends_on) {
             (Fate::LeavesTheWorld, _) => self.flights.end(self.context, outcome.record, Some(EndCause::LeftTheWorld)),
+            (Fate::IsCrushed, _) => self.flights.end(self.context, outcome.record, Some(EndCause::Contact)),
             (Fate::Rests, EndsOn::Rest | EndsOn::Hit) => self.expire(outcome.record, EndCause::Contact),
             (Fate::Flies, EndsOn::Hit) if is_hit => self.expire(outcome.record, EndCause::Contact),
             (Fate::Rests, _) => {

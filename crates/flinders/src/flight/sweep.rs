@@ -21,6 +21,7 @@ pub(crate) enum Fate {
     Flies,
     Rests,
     LeavesTheWorld,
+    IsCrushed,
 }
 
 /// Something that happened to a flight, for the world to act on afterwards.
@@ -250,6 +251,8 @@ impl Stepper<'_> {
     fn report(&self, contact: &Contact, record: u32, contact_params: &ContactParams, outcomes: &mut Vec<Outcome>) {
         if self.is_outside(contact.motion.position) {
             outcomes.push(Outcome::leaves(record));
+        } else if contact.is_crushed {
+            return outcomes.push(Outcome { fate: Fate::IsCrushed, ..Outcome::leaves(record) });
         }
         let impact = contact.impact.filter(|impact| contact_params.reacts || impact.speed >= self.least_hit_speed);
         if impact.is_some() || contact.at_rest {

@@ -175,6 +175,27 @@ fn a_mesh_lift_that_comes_down_on_debris_does_not_take_it_up() {
 }
 
 #[test]
+fn a_mesh_lift_crushes_the_grit_under_it_and_no_other() {
+    let mut world = floored();
+    for x in [0.0, 5.0] {
+        let small = Transform::new([x, 0.2, 0.0], UNTURNED, [0.3; 3]);
+        world.shatter(&block_in(24), &limp([0.0; 3]).transform(small).grit(true)).unwrap();
+    }
+    settle(&mut world);
+    let lift = ColliderDef::mesh(&Mesh::cuboid([1.6, 0.5, 1.6]).unwrap()).position([0.0, 1.25, 0.0]);
+    let lift = world.add_collider(&lift).unwrap();
+    for step in (0..100u8).rev().chain([0; 40]).chain(0..200) {
+        world.move_collider(lift, [0.0, 0.24 + f32::from(step) / 100.0, 0.0], UNTURNED).unwrap();
+        run(&mut world, 1);
+    }
+    assert!(
+        world.flight_count() == 24 && world.flights().all(|flight| flight.position()[0] > 4.0),
+        "{:?}",
+        heights(&world)
+    );
+}
+
+#[test]
 fn layers_say_which_pieces_and_colliders_meet() {
     let (mut world, block) = (floored(), whole(Mesh::cuboid([0.5; 3])));
     world.add_collider(&ColliderDef::cuboid([4.0, 0.1, 4.0]).position([0.0, 2.0, 0.0]).collision_layers(4)).unwrap();

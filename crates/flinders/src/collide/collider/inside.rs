@@ -19,6 +19,11 @@ impl Collider {
         &self.derived.solid
     }
 
+    /// Whether it keeps in what is inside it.
+    pub(crate) fn is_two_sided(&self) -> bool {
+        matches!(&self.derived.solid, Solid::Triangles(mesh) if !mesh.one_sided)
+    }
+
     pub(crate) fn is_round(&self) -> bool {
         matches!(self.derived.solid, Solid::Round(_))
     }
