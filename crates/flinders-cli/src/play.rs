@@ -118,5 +118,6 @@ fn summary(player: &Player, times: &FrameTimes) -> Value {
         "frames": times.frames(),
         "fps": round(times.frames_a_second()),
         "frame_ms": { "median": round(times.milliseconds(0.5)), "p99": round(times.milliseconds(0.99)) },
+        "resolution": round(times.resolution()),
     })
 }

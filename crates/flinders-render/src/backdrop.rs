@@ -60,7 +60,9 @@ pub(crate) fn shade<S: Simd>(simd: S, frame: &Frame<'_>, y: usize, row: &mut [Bl
                 let mut factors = along(SHADE, 1.0 - SHADE, light);
                 if !lamps.is_empty() {
                     let [x, y, z, _] = scaled(along(sight.0, sight.1, floats(columns(simd, index))), depth);
-                    for (factor, lamp) in factors.iter_mut().zip(shine(simd, lamps, [x, y, z], frame.stage.skyward())) {
+                    for (factor, lamp) in
+                        factors.iter_mut().zip(shine(simd, (lamps, u8::MAX), [x, y, z], frame.stage.skyward()))
+                    {
                         *factor = is_floor.select((*factor * *factor + lamp).sqrt(), *factor);
                     }
                 }

@@ -69,7 +69,13 @@ pub(crate) fn draw<S: Simd, const N: usize>(
         canvas.claim(primitive, owner as u32);
     }
     let mut shaders = Shaders { frame, band, shader_of, made: Vec::new() };
-    for row in 0..canvas.rows.len() {
+    let paired = if N == 1 && !frame.psx { canvas.rows.len() / 2 * 2 } else { 0 };
+    for row in (0..paired).step_by(2) {
+        for block in blocks.clone() {
+            canvas.shade_two_rows(&mut shaders, row, block, pixels);
+        }
+    }
+    for row in paired..canvas.rows.len() {
         for block in blocks.clone() {
             canvas.shade_solid(&mut shaders, row, block, pixels[row * stride + block]);
         }
@@ -172,6 +178,33 @@ impl<S: Simd, const N: usize> Canvas<'_, S, N> {
         }
     }
 
+    /// As [`shade_solid`](Self::shade_solid) with one sample, for a block and the one under it. Light changes slowly
+    /// across a triangle, so they share theirs.
+    #[inline(always)]
+    fn shade_two_rows(&mut self, shaders: &mut Shaders<'_>, row: usize, block: usize, pixels: &[Block]) {
+        let (simd, places) = (self.simd, [row, row + 1].map(|row| row * self.stride + block));
+        let owners = [self.contents[places[0]][0], self.contents[places[1]][0]];
+        let (upper, lower) = (u32x8::load_array_ref(simd, &owners[0]), u32x8::load_array_ref(simd, &owners[1]));
+        let mut colours = [u32x8::load_array(simd, pixels[places[0]]), u32x8::load_array(simd, pixels[places[1]])];
+        let mut left = upper.simd_ne(NOTHING).to_bitmask() | lower.simd_ne(NOTHING).to_bitmask() << LANES;
+        let (x, y) = (floats(columns(simd, block)) + 0.5, splat(simd, (self.rows.start + row) as i32 as f32 + 0.5));
+        while left != 0 {
+            let owner = owners.as_flattened()[left.trailing_zeros() as usize];
+            let covered = [upper.simd_eq(owner), lower.simd_eq(owner)];
+            left &= !(covered[0].to_bitmask() | covered[1].to_bitmask() << LANES);
+            let shader = shaders.get(owner as usize, [block * LANES, self.rows.start + row]);
+            let lit_at = [x, covered[0].select(y, y + 1.0)];
+            let light = shader.light(simd, self.frame.shadows, lit_at, covered[0] | covered[1]);
+            for (half, y) in [(0, y), (1, y + 1.0)] {
+                if covered[half].any_true() {
+                    let colour = pack(shader.colour(simd, &light, [x, y], covered[half]));
+                    colours[half] = covered[half].select(colour, colours[half]);
+                }
+            }
+        }
+        (self.contents[places[0]][0], self.contents[places[1]][0]) = (colours[0].to_array(), colours[1].to_array());
+    }
+
     /// Shades a pixel at its centre if all its samples are covered, else at one that is, since
     /// beyond a triangle's edge its texture may be anything.
     #[inline(always)]
@@ -184,7 +217,8 @@ impl<S: Simd, const N: usize> Canvas<'_, S, N> {
             (any, all) = (any | covered, all & covered);
         }
         let x = all.select(centre, x) + floats(columns(simd, block));
-        shader.colour(simd, self.frame.shadows, x, all.select(centre, y) + (self.rows.start + row) as i32 as f32, any)
+        let at = [x, all.select(centre, y) + (self.rows.start + row) as i32 as f32];
+        shader.colour(simd, &shader.light(simd, self.frame.shadows, at, any), at, any)
     }
 
     #[inline(always)]

@@ -32,6 +32,7 @@ mod camera;
 mod colour;
 mod cutaway;
 mod encode;
+mod enlarge;
 mod film;
 mod font;
 mod framing;

@@ -4,6 +4,7 @@ use flinders::DrawList;
 use crate::band::{self, Samples};
 use crate::camera::Viewport;
 use crate::colour::{dither_to_15_bits, straighten};
+use crate::enlarge::enlarge;
 use crate::geometry::{BAND_ROWS, Band, Caches, Geometry, ResolvedList};
 use crate::lanes::{Block, LANES};
 use crate::project::Grid;
@@ -22,7 +23,7 @@ pub enum Look {
     /// Smooth edges from four samples in each pixel, and filtered textures.
     #[default]
     Smooth,
-    /// One sample in each pixel, for a window that must keep up.
+    /// One sample in each pixel, and one light for two, for a window that must keep up.
     Fast,
     /// A PlayStation's: about 240 lines of large pixels, snapped vertices, affine unfiltered
     /// textures and dithered 15-bit colour.
@@ -36,6 +37,8 @@ pub enum Look {
 pub struct Renderer {
     look: Look,
     helpers: usize,
+    /// The share of a picture's width and height that [`Look::Fast`] goes without.
+    coarseness: f32,
     caches: Caches,
     resolved: ResolvedList,
     geometry: Geometry,
@@ -98,22 +101,36 @@ impl Renderer {
         self.look = look;
     }
 
+    /// Has [`Look::Fast`] draw at a share of the picture's width and height, from 0.25 to 1, and enlarge that.
+    pub fn set_resolution(&mut self, share: f32) {
+        self.coarseness = if share < 1.0 { 1.0 - share.max(0.25) } else { 0.0 };
+    }
+
     /// Draws a list over the whole of a picture, first sorting its sprites for the camera.
     /// Whatever is not finite is left out.
     pub fn render(&mut self, list: &mut DrawList, camera: &Camera, stage: &Stage, picture: &mut Picture) {
         list.sort_sprites(camera.eye, camera.axes()[2]);
         let size = picture.size();
-        if self.look != Look::Psx {
-            return self.draw(list, &Viewport::new(camera, size), stage, picture.words_mut());
-        }
         let zoom = ((size[1] + PSX_LINES / 2) / PSX_LINES).max(1);
-        let view = Viewport::new(camera, size.map(|side| side.div_ceil(zoom)));
+        let drawn = match self.look {
+            Look::Psx => size.map(|side| side.div_ceil(zoom)),
+            Look::Fast => size.map(|side| side - (side as f32 * self.coarseness) as u32),
+            Look::Smooth => size,
+        };
+        let view = Viewport::new(camera, drawn);
+        if drawn == size {
+            return self.draw(list, &view, stage, picture.words_mut());
+        }
         let mut small = std::mem::take(&mut self.small);
         small.resize(view.width * view.height, 0);
         self.draw(list, &view, stage, &mut small);
-        for (y, row) in picture.words_mut().chunks_mut(size[0] as usize).enumerate() {
-            let source = &small[y / zoom as usize * view.width..];
-            row.chunks_mut(zoom as usize).zip(source).for_each(|(block, &pixel)| block.fill(pixel));
+        if self.look == Look::Psx {
+            for (y, row) in picture.words_mut().chunks_mut(size[0] as usize).enumerate() {
+                let source = &small[y / zoom as usize * view.width..];
+                row.chunks_mut(zoom as usize).zip(source).for_each(|(block, &pixel)| block.fill(pixel));
+            }
+        } else {
+            enlarge((&small, view.width), (picture.words_mut(), size[0] as usize), self.helpers + 1);
         }
         self.small = small;
     }
@@ -127,10 +144,8 @@ impl Renderer {
         let Self { resolved, geometry, shadows, .. } = self;
         let mut place = || geometry.build(list, resolved, view, &grid);
         let mut cast = || {
-            shadows.reset(view, sun);
-            if stage.shadows {
-                shadows.cast(list, resolved);
-            }
+            shadows.place(view, sun);
+            if stage.shadows { shadows.cast(list, resolved) } else { shadows.clear() }
         };
         let jobs: [&mut (dyn FnMut() + Send); 2] = [&mut place, &mut cast];
         share(jobs.into_iter(), &mut [(); 2][..self.helpers.min(1) + 1], |job, ()| job());

@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3A, Vec4, Vec4Swizzles};
 use crate::camera::{NEAR, Viewport};
 use crate::colour::{factors, opaque, rounded};
 use crate::geometry::{MaterialRun, ResolvedList, Source, sprite_corners};
-use crate::lamps::{Lamp, shine};
+use crate::lamps::{Lamp, reaching, shine};
 use crate::lanes::{self, Four, LANES, along, product, scaled, splat, sum, unpack};
 use crate::mips::Mips;
 use crate::patches::Patch;
@@ -124,7 +124,8 @@ struct Sunlight {
 
 /// The lamps on a triangle.
 struct Lamplight<'a> {
-    lamps: &'a [Lamp],
+    /// With a bit for each that reaches it.
+    lamps: (&'a [Lamp], u8),
     point: Plane,
     /// Its colour before any light.
     albedo: Plane,
@@ -256,7 +257,8 @@ impl<'a> Shader<'a> {
             let gain = weights.plane(each(|at| gain(lights[at], colours[at])));
             self.sunlit = Some(Sunlight { gain, on_map: weights.plane(on_map), slope });
         }
-        if let lamps @ [_, ..] = &frame.resolved.lamps[..] {
+        let lamps = (&frame.resolved.lamps[..], reaching(&frame.resolved.lamps, points, face));
+        if lamps.1 != 0 {
             let (point, albedo) = (weights.plane(each(|at| points[at].extend(0.0))), weights.plane(colours));
             self.lamplit = Some(Lamplight { lamps, point, albedo, normal: face });
         }
@@ -318,29 +320,14 @@ impl<'a> Shader<'a> {
         plain.lit(frame, &weights, points, normals, if weights.is_clockwise { -front } else { front }, colours)
     }
 
-    /// The colours from 0 to 255, in the lanes wanted. Unless the blend is opaque, they have been
-    /// multiplied by their alpha.
+    /// What multiplies the texture in the lanes wanted, with alpha. Unless the blend is opaque, it has been multiplied by that.
     #[inline(never)]
-    pub(crate) fn colour<S: Simd>(
-        &self,
-        simd: S,
-        shadows: &Shadows,
-        x: f32x8<S>,
-        y: f32x8<S>,
-        wanted: mask32x8<S>,
-    ) -> Four<S> {
-        vectorised!(simd, self.colour_lanes(simd, shadows, x, y, wanted))
+    pub(crate) fn light<S: Simd>(&self, simd: S, shadows: &Shadows, at: [f32x8<S>; 2], wanted: mask32x8<S>) -> Four<S> {
+        vectorised!(simd, self.light_lanes(simd, shadows, at, wanted))
     }
 
     #[inline(always)]
-    fn colour_lanes<S: Simd>(
-        &self,
-        simd: S,
-        shadows: &Shadows,
-        x: f32x8<S>,
-        y: f32x8<S>,
-        wanted: mask32x8<S>,
-    ) -> Four<S> {
+    fn light_lanes<S: Simd>(&self, simd: S, shadows: &Shadows, [x, y]: [f32x8<S>; 2], wanted: mask32x8<S>) -> Four<S> {
         let (x, y) = (x - self.origin[0], y - self.origin[1]);
         let place = self.place.at(x, y);
         let depth = place[3].recip();
@@ -359,13 +346,27 @@ impl<'a> Shader<'a> {
         }
         if let Some(Lamplight { lamps, point, albedo, normal }) = &self.lamplit {
             let ([across, up, ahead, _], albedo) = (scaled(point.at(x, y), depth), albedo.at(x, y));
-            for (channel, lamp) in shine(simd, lamps, [across, up, ahead], *normal).into_iter().enumerate() {
+            for (channel, lamp) in shine(simd, *lamps, [across, up, ahead], *normal).into_iter().enumerate() {
                 light[channel] = (light[channel] * light[channel] + albedo[channel] * albedo[channel] * lamp).sqrt();
             }
         }
         let alpha = if self.blend == Blend::Opaque { splat(simd, 1.0) } else { lanes::unit(light[3] * depth) };
         light = scaled(light, depth * alpha);
         light[3] = alpha;
+        light
+    }
+
+    /// The colours from 0 to 255 in the lanes wanted, in some [light](Self::light).
+    #[inline(never)]
+    pub(crate) fn colour<S: Simd>(&self, simd: S, light: &Four<S>, at: [f32x8<S>; 2], wanted: mask32x8<S>) -> Four<S> {
+        vectorised!(simd, self.colour_lanes(simd, *light, at, wanted))
+    }
+
+    #[inline(always)]
+    fn colour_lanes<S: Simd>(&self, simd: S, light: Four<S>, [x, y]: [f32x8<S>; 2], wanted: mask32x8<S>) -> Four<S> {
+        let (x, y) = (x - self.origin[0], y - self.origin[1]);
+        let place = self.place.at(x, y);
+        let depth = place[3].recip();
         let mut colour = match self.texture {
             Some(mips) => {
                 let texels = unpack(self.texels(mips, self.wrap, &self.place, scaled(place, depth), depth, wanted));

@@ -1,5 +1,8 @@
 //! The sun's shadow map, which covers the neighbourhood of the camera's target.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Simd, f32x8, mask32x8};
 use flinders::{Blend, DrawList, DrawMesh, DrawStyle};
@@ -8,6 +11,7 @@ use glam::{Mat3, Mat4, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use crate::camera::Viewport;
 use crate::geometry::{MaterialRun, ResolvedList};
 use crate::lanes::{LANES, floats, nearest, splat, unit};
+use crate::prepared::PreparedMesh;
 use crate::project::{Cull, Grid, Projected};
 use crate::raster::{Triangle, greatest};
 
@@ -19,6 +23,8 @@ const TILES: usize = SIDE / TILE;
 const MARGIN: f32 = 48.0;
 /// No shadow fits between two points this near, once it has been filtered.
 const NARROWEST: f32 = 5.0;
+/// A caster of more texels across than this is likely to be scenery.
+const LARGE: f32 = SIDE as f32 / 8.0;
 const GRID: Grid = Grid { width: SIDE as f32, height: SIDE as f32, rows_per_pixel: 1.0, snap: false };
 
 #[derive(Default)]
@@ -30,6 +36,41 @@ pub(crate) struct Shadows {
     /// Whether anything is drawn in a tile or within the filter's reach of it.
     occupied: Vec<bool>,
     scratch: Vec<Projected>,
+    /// The last frame's large casters, and once they have kept still, the map of those alone.
+    scenery: Vec<Caster>,
+    of_scenery: Option<(Vec<f32>, Vec<bool>)>,
+}
+
+/// All that a surface's shadow depends on.
+struct Caster {
+    part: Arc<PreparedMesh>,
+    meshlets: Range<usize>,
+    /// From its mesh to the map.
+    matrix: Mat4,
+    alpha: f32,
+}
+
+impl Caster {
+    fn new(list: &DrawList, resolved: &ResolvedList, surface: &MaterialRun, map: &Mat4) -> Self {
+        let (object, alpha) = (&resolved.objects[surface.object], list.meshes[surface.object].tint[3]);
+        Self {
+            part: object.part.clone(),
+            meshlets: surface.meshlets.clone(),
+            matrix: *map * Mat4::from(object.transform),
+            alpha,
+        }
+    }
+
+    fn is_large(&self) -> bool {
+        self.part.side * self.matrix.x_axis.length() > LARGE
+    }
+}
+
+impl PartialEq for Caster {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.part, &other.part)
+            && (&self.meshlets, self.matrix, self.alpha) == (&other.meshlets, other.matrix, other.alpha)
+    }
 }
 
 /// For each lane, the four by four texels around its point.
@@ -45,8 +86,7 @@ struct Probes {
 }
 
 impl Shadows {
-    /// Empties the map and lays it over a view.
-    pub(crate) fn reset(&mut self, view: &Viewport, sun: Vec3A) {
+    pub(crate) fn clear(&mut self) {
         self.heights.resize(SIDE * SIDE, f32::MIN);
         self.occupied.resize(TILES * TILES, false);
         for (tile, _) in self.occupied.iter().enumerate().filter(|(_, occupied)| **occupied) {
@@ -54,7 +94,10 @@ impl Shadows {
             rows.take(TILE).for_each(|row| row[..TILE].fill(f32::MIN));
         }
         self.occupied.fill(false);
+    }
 
+    /// Lays the map over a view. It must then be cast or cleared.
+    pub(crate) fn place(&mut self, view: &Viewport, sun: Vec3A) {
         // The map changes size in steps and moves by whole texels, so a moving camera does not make
         // shadows crawl.
         let wanted = f64::from(view.width.max(view.height) as f32 / view.focal * 1.5 / view.scale);
@@ -71,23 +114,40 @@ impl Shadows {
     }
 
     pub(crate) fn cast(&mut self, list: &DrawList, resolved: &ResolvedList) {
+        let casts = |surface: &&MaterialRun| {
+            let (draw, glows) = (&list.meshes[surface.object], matches!(surface.blend, Blend::Add | Blend::AddQuarter));
+            !glows && draw.style != DrawStyle::Outline && draw.tint[3] >= 0.25
+        };
+        let placed = |surface| Caster::new(list, resolved, surface, &self.matrix);
+        let (large, small): (Vec<_>, Vec<_>) = resolved
+            .surfaces
+            .iter()
+            .filter(casts)
+            .map(|surface| (placed(surface), surface))
+            .partition(|it| it.0.is_large());
+        let is_still = self.scenery.iter().eq(large.iter().map(|(caster, _)| caster));
+        if let Some((heights, occupied)) = self.of_scenery.as_ref().filter(|_| is_still) {
+            self.heights.copy_from_slice(heights);
+            self.occupied.copy_from_slice(occupied);
+        } else {
+            self.clear();
+            large.iter().for_each(|(caster, surface)| self.draw(&list.meshes[surface.object], surface, caster));
+            self.of_scenery = (is_still && !large.is_empty()).then(|| (self.heights.clone(), self.occupied.clone()));
+            self.scenery = large.into_iter().map(|(caster, _)| caster).collect();
+        }
+        small.iter().for_each(|(caster, surface)| self.draw(&list.meshes[surface.object], surface, caster));
+    }
+
+    fn draw(&mut self, draw: &DrawMesh, surface: &MaterialRun, Caster { part, meshlets, matrix, .. }: &Caster) {
         let mut scratch = std::mem::take(&mut self.scratch);
-        for surface in &resolved.surfaces {
-            let draw = &list.meshes[surface.object];
-            let glows = matches!(surface.blend, Blend::Add | Blend::AddQuarter);
-            if glows || draw.style == DrawStyle::Outline || draw.tint[3] < 0.25 {
-                continue;
-            }
-            let matrix = self.matrix * Mat4::from(resolved.objects[surface.object].transform);
-            for meshlet in resolved.meshlets(surface) {
-                GRID.project_meshlet(meshlet, &matrix, Cull::Neither, &mut scratch, |local, triangle| {
-                    if surface.blend == Blend::Opaque {
-                        self.fill(&triangle, |_, _| true);
-                    } else {
-                        self.fill_see_through(&triangle, draw, surface, meshlet.triangles[local], &matrix);
-                    }
-                });
-            }
+        for meshlet in &part.meshlets[meshlets.clone()] {
+            GRID.project_meshlet(meshlet, matrix, Cull::Neither, &mut scratch, |local, triangle| {
+                if surface.blend == Blend::Opaque {
+                    self.fill(&triangle, |_, _| true);
+                } else {
+                    self.fill_see_through(&triangle, draw, surface, meshlet.triangles[local], matrix);
+                }
+            });
         }
         self.scratch = scratch;
     }
@@ -95,9 +155,8 @@ impl Shadows {
     #[inline(always)]
     fn fill(&mut self, triangle: &Triangle, blocks: impl Fn(usize, usize) -> bool) {
         let (rows, columns) = (triangle.rows(0..SIDE), triangle.columns(SIDE));
-        let tiles = |texels: &std::ops::Range<usize>| {
-            texels.start.saturating_sub(3) / TILE..((texels.end + 3) / TILE + 1).min(TILES)
-        };
+        let tiles =
+            |texels: &Range<usize>| texels.start.saturating_sub(3) / TILE..((texels.end + 3) / TILE + 1).min(TILES);
         for row in tiles(&rows) {
             tiles(&columns).for_each(|column| self.occupied[row * TILES + column] = true);
         }

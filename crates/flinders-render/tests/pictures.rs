@@ -197,6 +197,18 @@ fn a_used_renderer_draws_as_a_new_one_does() {
 }
 
 #[test]
+fn the_shadows_of_scenery_that_kept_still_follow_it_when_it_moves() {
+    let ((scene, camera, stage), mut used) = (roof_scene(1.0, 1.0), Renderer::default());
+    for (roof, chip) in [(0.0, 0.0), (0.0, 0.3), (0.0, 0.6), (0.0, 0.9), (0.7, 0.9), (0.7, 0.0), (0.7, 0.3)] {
+        let (mut scene, mut picture) = (scene.clone(), Picture::new(SIZE[0], SIZE[1]));
+        scene.meshes[0].transform.translation[0] += roof;
+        scene.meshes.push(DrawMesh::new(&Mesh::cuboid([0.4; 3]).unwrap(), Transform::at([chip - 2.0, 0.6, 1.0])));
+        used.render(&mut scene, &camera, &stage, &mut picture);
+        assert!(picture.pixels() == render(Renderer::default(), scene, &camera, &stage).pixels(), "{roof} {chip}");
+    }
+}
+
+#[test]
 fn a_mesh_far_finer_than_the_pixels_keeps_its_outline() {
     let ball = Mesh::sphere(1.0, 200).unwrap().with_material(0, unlit(RED)).unwrap();
     let things = list([DrawMesh::new(&ball, Transform::IDENTITY)]);

@@ -192,7 +192,7 @@ impl Player {
             match event.kind {
                 EventKind::Collected { robot, .. } => self.notices.pop_up(point, "+1", robot.is_none()),
                 // With no object it may be an effect that is being written, which words would hide.
-                EventKind::Sound(cue) if event.tag != 0 => {
+                EventKind::Sound(cue) if event.tag != 0 && !is_of_a_substance(&cue) => {
                     self.notices.pop_up(point, &format!("{}!", cue.to_uppercase()), false)
                 }
                 _ => {}
@@ -240,4 +240,10 @@ impl fmt::Debug for Player {
 
 fn home(content: &Content) -> Orbit {
     Orbit::new(&content.start.own_camera(), content.start.game().and_then(|game| game.scene().floor))
+}
+
+/// Every piece that lands has such a cue, and their words would hide the break.
+fn is_of_a_substance(cue: &str) -> bool {
+    let substance = cue.split_once('-').and_then(|(name, _)| flinders::Substance::named(name));
+    substance.is_some_and(|it| [it.break_sound, it.hit_sound].iter().any(|own| own.as_deref() == Some(cue)))
 }

@@ -50,6 +50,11 @@ impl Player {
         &self.screen
     }
 
+    /// Has the fast look draw the view at a share of its width and height, and enlarge it. Words stay sharp.
+    pub fn set_resolution(&mut self, share: f32) {
+        self.renderer.set_resolution(share);
+    }
+
     pub(super) fn draw_view(&mut self, aim: Option<&Aim>) {
         let (now, camera, fraction) = (self.timeline.now(), self.camera(), self.fraction());
         now.draw_between(fraction, &mut self.list);

@@ -9,23 +9,31 @@ const KEPT_FRAMES: usize = 3600;
 #[derive(Clone, Debug, Default)]
 pub struct FrameTimes {
     frames: u64,
+    /// The sum of their resolutions.
+    resolutions: f64,
     /// Each frame's work, and the time since the one before began.
     latest: VecDeque<[Duration; 2]>,
 }
 
 impl FrameTimes {
-    pub(super) fn add(&mut self, work: Duration, interval: Duration) {
+    pub(super) fn add(&mut self, work: Duration, interval: Duration, resolution: f32) {
         // The first frame has waited for the window to open.
         if self.frames > 0 {
             self.latest.push_back([work, interval]);
         }
         self.latest.drain(..self.latest.len().saturating_sub(KEPT_FRAMES));
         self.frames += 1;
+        self.resolutions += f64::from(resolution);
     }
 
     /// How many frames were shown in all.
     pub fn frames(&self) -> u64 {
         self.frames
+    }
+
+    /// The mean share of its width at which the view was drawn.
+    pub fn resolution(&self) -> f64 {
+        self.resolutions / self.frames.max(1) as f64
     }
 
     /// The mean rate, which the window holds to at most 60.

@@ -3,6 +3,7 @@
 mod desktop;
 mod input;
 mod meter;
+mod pace;
 mod pane;
 mod watch;
 
@@ -17,6 +18,7 @@ use winit::keyboard::ModifiersState;
 use winit::window::WindowId;
 
 pub use meter::FrameTimes;
+use pace::Pace;
 use pane::Pane;
 use watch::Watch;
 
@@ -43,6 +45,8 @@ pub fn run_in_window(player: &mut Player, frames: Option<u64>, log: impl FnMut(&
         last_frame: now,
         next_frame: now,
         times: FrameTimes::default(),
+        pace: Pace::default(),
+        is_coarse: false,
         failure: None,
     };
     event_loop.run_app(&mut shell).map_err(|error| Error::Window(error.to_string()))?;
@@ -61,6 +65,9 @@ struct Shell<'a, L> {
     last_frame: Instant,
     next_frame: Instant,
     times: FrameTimes,
+    pace: Pace,
+    /// Whether what is shown was enlarged.
+    is_coarse: bool,
     failure: Option<Error>,
 }
 
@@ -122,9 +129,17 @@ impl<L: FnMut(&str)> Shell<'_, L> {
         }
         let interval = now - std::mem::replace(&mut self.last_frame, now);
         let Some(pane) = &mut self.pane else { return Ok(()) };
-        if self.player.advance(interval.as_secs_f64()) || pane.is_damaged || self.frames.is_some() {
+        let has_changed = self.player.advance(interval.as_secs_f64());
+        if has_changed || self.is_coarse || pane.is_damaged || self.frames.is_some() {
+            // A view that has come to rest is drawn again in full.
+            let resolution = if has_changed { self.pace.resolution() } else { 1.0 };
+            self.player.set_resolution(resolution);
             pane.show(self.player)?;
-            self.times.add(now.elapsed(), interval);
+            self.is_coarse = resolution < 1.0;
+            self.times.add(now.elapsed(), interval, resolution);
+            if has_changed {
+                self.pace.note(now.elapsed());
+            }
         }
         if self.frames.is_some_and(|frames| self.times.frames() >= frames) {
             event_loop.exit();
