@@ -1,4 +1,7 @@
 //! The random game goes on for long, with rollbacks. `FLINDERS_SOAK_SECONDS=3600` makes it an hour.
+//!
+//! Memory is counted on this thread alone, so a long run needs `RAYON_NUM_THREADS=1`: what it allocates for rayon's queue is
+//! freed by the workers, and would look like a leak.
 
 use std::collections::VecDeque;
 
