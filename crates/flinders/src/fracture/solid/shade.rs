@@ -8,8 +8,8 @@ use crate::geometry::Vec3;
 use crate::mesh::{NORMAL_ONE, Shading, srgb};
 
 /// How far texture coordinates may differ, in 65,536ths, and normals, in 32,767ths. To be the same, that is an eighth
-/// of a texel of a large texture. A cut quad is shaded exactly at every corner, and between them is off by at most half
-/// of the second pair: half a texel of 256, and 3 degrees.
+/// of a texel of a large texture. A cut quad is shaded exactly at every corner, and between them is off by up to the
+/// second pair, or by half that if its halves are equal: half a texel of 256, and about 3 degrees.
 const LIKENESSES: [(Likeness, u32, u16); 2] = [(Likeness::Same, 8, 40), (Likeness::Near, 256, 3277)];
 const GREATEST_UV: f64 = (1 << 30) as f64;
 
