@@ -59,6 +59,15 @@ impl Level {
         shares.reduce(f32::min).map(|share| point[1] - 100.0 * share)
     }
 
+    /// Whether a point is in a level of closed solids, by the solid angle of its triangles.
+    pub fn holds(&self, point: [f32; 3]) -> bool {
+        let angle = |triangle: &Triangle| {
+            let [a, b, c] = triangle.map(|corner| (corner - Vec3A::from(point)).as_dvec3().normalize());
+            2.0 * a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+        };
+        self.triangles.iter().map(angle).sum::<f64>() > std::f64::consts::TAU
+    }
+
     /// How far a piece must be moved to be free of the triangle that it is deepest in, as a share of its size. It is
     /// rounded up, to at least 0.01.
     pub fn depth(&self, piece: &Piece) -> f32 {

@@ -115,6 +115,16 @@ pub fn pit(side: f32, height: f32) -> Result<Mesh, Error> {
     soup.build()
 }
 
+/// Sixteen stairs that go up along x from -2, each a block of its own, on flat ground.
+pub fn stairs() -> Result<Mesh, Error> {
+    let mut soup = Soup::default();
+    soup.block([-40.0, -1.0, -40.0], [80.0, 1.0, 80.0]);
+    for stair in (0..16u8).map(f32::from) {
+        soup.block([0.25 * stair - 2.0, 0.0, -5.0], [0.25, 0.125 * (stair + 1.0), 10.0]);
+    }
+    soup.build()
+}
+
 /// The `index`th of some points that spread evenly over a square, from -1 to 1.
 pub fn spread(index: u32) -> [f32; 2] {
     [0.754_877_67, 0.569_840_3].map(|step: f64| ((0.5 + step * f64::from(index)).fract() * 2.0 - 1.0) as f32)

@@ -44,6 +44,23 @@ pub struct Findings {
 }
 
 impl Findings {
+    /// Takes in what was seen in another world. The heaps' height is not kept.
+    pub fn add(&mut self, other: &Self) {
+        self.pieces += other.pieces;
+        self.filled_twice += (other.filled_twice - self.filled_twice) * other.pieces as f32 / self.pieces as f32;
+        self.deep_while_moving += other.deep_while_moving;
+        self.passed_through += other.passed_through;
+        self.ended += other.ended;
+        self.slow += other.slow;
+        self.late += other.late;
+        self.awake += other.awake;
+        self.floating += other.floating;
+        self.toppling += other.toppling;
+        self.moving_depth = self.moving_depth.max(other.moving_depth);
+        self.resting_depth = self.resting_depth.max(other.resting_depth);
+        self.last_move = self.last_move.max(other.last_move);
+    }
+
     /// Each way in which they fall short of what the manual promises.
     pub fn faults(&self) -> Vec<&'static str> {
         let faults = [
@@ -54,7 +71,7 @@ impl Findings {
             (self.floating > 0, "floating"),
             (self.toppling > 0, "toppling"),
             (self.filled_twice >= 0.03, "filled twice"),
-            (self.late > self.pieces.div_ceil(100) || self.awake > 0, "restless"),
+            (100 * self.slow > self.pieces || self.awake > 0, "restless"),
         ];
         faults.into_iter().filter_map(|(is_so, fault)| is_so.then_some(fault)).collect()
     }

@@ -17,10 +17,10 @@ use crate::space::METRE;
 /// In metres a second: over in a few frames, but seen to be a push.
 const SPEED: f32 = 4.0;
 /// In metres. A body that is deeper in than this is taken to be in a room.
-const FARTHEST: f32 = 4.0;
+pub(super) const FARTHEST: f32 = 4.0;
 
 const SLANT: f32 = core::f32::consts::FRAC_1_SQRT_2;
-const LEVEL_WAYS: [[f32; 2]; 8] = [
+pub(super) const LEVEL_WAYS: [[f32; 2]; 8] = [
     [1.0, 0.0],
     [-1.0, 0.0],
     [0.0, 1.0],
@@ -72,7 +72,8 @@ impl<'a> Trap<'a> {
         let (from, centre) = (point_at(self.body.position, inside), Vector::from(self.body.position));
         let level = LEVEL_WAYS.map(|[x, z]| (Vec3::new(x, 0.0, z), 1.0));
         let ways = level.into_iter().chain([(self.up(), rise)]).filter_map(|(way, weight)| {
-            let exit = self.collider.exit(from, point_at(self.body.position, inside + way * FARTHEST));
+            let exit =
+                self.collider.exit(from, point_at(self.body.position, inside + way * FARTHEST), self.body.up() as i64);
             // A sheet has no far side, and the body goes straight through it.
             let exit = exit.or((way.y != 0.0 && inside != Vec3::ZERO).then_some(from))?;
             let distance = self.body.offset_to(exit.narrow()).dot(way) + self.placed.reach(-way) + self.placed.skin;

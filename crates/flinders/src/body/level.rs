@@ -11,18 +11,37 @@ use super::finish::{SWERVE, stored_velocity};
 use super::memory::Subject;
 use super::set::Mode;
 use super::step::{BodyBuffers, Link, Step, Surroundings, recall};
+use super::unbury::DEEP;
 use super::{Body, BodyParams, FINE, UNIT};
-use crate::collide::{Collider, LEVEL, Mask, Nearby, NearbyLevel, Search};
+use crate::collide::{Collider, Nearby, NearbyLevel, Search};
 use crate::span::from_fixed;
 
 /// Just clear of the ground, whatever the rounding.
-const CLEAR: i64 = 8;
+pub(super) const CLEAR: i64 = 8;
 /// A body that a moving collider has come this share of its size into, despite the last step, is being crushed.
 const CRUSHED: f32 = 0.06;
 /// A move is cut short where it would take a body this share of its size into the level.
 const GRAZE: f32 = 0.02;
 /// A falling group may graze what still stands by this share of a piece's size.
 const FLUSH: f32 = 0.04;
+
+/// A body is looked at for being wedged once in so many steps of touching.
+const WEDGED_STEPS: u16 = 32;
+
+/// What a body's contacts cannot get it out of.
+enum Trouble {
+    /// By a collider, at a point.
+    Crushed(u32, Point),
+    Wedged,
+}
+
+/// The move that takes some points of contact to half their skin, or as near as they allow.
+#[inline(always)]
+pub(super) fn way_clear_of(points: &[Point], skin: f32) -> Vec3 {
+    let lift =
+        |lift: Vec3, point: &Point| lift + point.normal * (-point.gap - point.normal.dot(lift) - skin / 2.0).max(0.0);
+    core::iter::repeat_n(points, 4).flatten().fold(Vec3::ZERO, lift)
+}
 
 /// The point of the world that is at an offset from a position.
 #[inline(always)]
@@ -31,14 +50,14 @@ pub(super) fn point_at(position: [i32; 3], offset: Vec3) -> Vector {
 }
 
 impl Step<'_> {
-    /// Looks after a body's first moments. One from the buried part of a model is put on the right side of the ground.
+    /// Looks after a body's first moments.
     #[inline(always)]
     pub(super) fn leave_break(&mut self, index: usize) {
         let awake = &mut self.set.bodies.awake[index];
         if !matches!(awake.mode, Mode::Thrown | Mode::Loosed) {
             return;
         }
-        let body = &mut self.set.bodies.slots[awake.slot as usize];
+        let body = &self.set.bodies.slots[awake.slot as usize];
         let age = self.around.now.wrapping_sub(self.set.records[body.record as usize].born);
         let is_slow = Vec3::from_units(awake.velocity, FINE).length() < self.tuning.thrown_speed;
         if awake.mode == Mode::Loosed {
@@ -47,23 +66,7 @@ impl Step<'_> {
             awake.mode = Mode::Plain;
         }
         if age == 1 {
-            let (piece, up) = (BodyParams::of(self.set.launches, body), Vector::new(0, CLEAR * body.up() as i64, 0));
-            for centre in piece.placed(body).centres() {
-                let centre = point_at(body.position, centre);
-                // A structure's own faces are no ground, and its middle may be storeys away.
-                let (from, mask) = match piece.broken.home {
-                    Some(_) => {
-                        let above = point_at(centre.narrow(), Vec3::Y * (body.up() * piece.unturned().radius));
-                        (above, Mask { kinds: piece.mask().kinds & LEVEL, ..piece.mask() })
-                    }
-                    None => (piece.broken.middle, piece.mask()),
-                };
-                let ground = self.around.level.cast(from + up, centre - up, mask);
-                if let Some(ground) = ground.filter(|ground| ground.normal.y * up.y.signum() > ONE / 4) {
-                    let depth = (ground.point - centre).along(ground.normal) + CLEAR;
-                    body.position = (Vector::from(body.position) + ground.normal.scale(depth.max(0))).narrow();
-                }
-            }
+            self.unbury(index);
         }
     }
 
@@ -81,15 +84,16 @@ impl Step<'_> {
         let mut cursor = 0;
         for place in 0..self.buffers.order.len() {
             let index = self.buffers.order[place] as u32 as usize;
-            if let Some((collider, point)) = self.touch_level_with(place, index, &mut cursor) {
-                self.escape_crushing(index, collider, &point);
+            match self.touch_level_with(place, index, &mut cursor) {
+                Some(Trouble::Crushed(collider, point)) => self.escape_crushing(index, collider, &point),
+                Some(Trouble::Wedged) => self.unwedge(index),
+                None => {}
             }
         }
     }
 
-    /// Gives the collider that is crushing it, if any, and where.
     #[inline(always)]
-    fn touch_level_with(&mut self, place: usize, index: usize, cursor: &mut usize) -> Option<(u32, Point)> {
+    fn touch_level_with(&mut self, place: usize, index: usize, cursor: &mut usize) -> Option<Trouble> {
         let BodyBuffers { actives, points, contacts, links, solver, near, nearby, ahead, .. } = &mut *self.buffers;
         let (bodies, level, active) = (&mut *self.set.bodies, &self.around.level, &mut actives[index]);
         let awake = Some(&mut bodies.awake[index]).filter(|awake| awake.mode != Mode::Escaping)?;
@@ -140,7 +144,7 @@ impl Step<'_> {
             if collider.is_moving() {
                 drive(&mut contact, collider, body, awake.is_touching);
                 active.is_driven |= point.coming_gap < active.travel.margin;
-                crush = crush.or((gap < -CRUSHED * placed.size).then_some((feature.collider, *point)));
+                crush = crush.or((gap < -CRUSHED * placed.size).then_some(Trouble::Crushed(feature.collider, *point)));
             }
             contacts.push(contact);
             links.push(Link { feature, recalled: 0.0 });
@@ -150,7 +154,9 @@ impl Step<'_> {
             Subject { bodies: [body.serial; 2], radius: placed.radius, mass: 1.0 / solver.mass(solved).inverse };
         let give = |index: usize, impulse| recall(&mut contacts[start + index], &mut links[start + index], impulse);
         bodies.level_memory.recall(cursor, &subject, points, give);
-        crush
+        let is_due = awake.restless % WEDGED_STEPS == WEDGED_STEPS - 1 && awake.mode == Mode::Plain;
+        let is_deep = |point: &Point| point.gap < -DEEP * placed.size - placed.skin;
+        crush.or((is_due && points.iter().any(is_deep)).then_some(Trouble::Wedged))
     }
 
     /// The share of a move that a body can make before it is in the level. It is for one that the solver has sent far
@@ -249,16 +255,14 @@ impl Step<'_> {
         let search = Search::new(body.position.into(), placed, placed.bounds(simd), &travel, piece.mask());
         near.gather(&self.around.level, &Search { is_at_end: true, simd, ..search }, &mut nearby[slot]);
         points.clear();
-        let (room, mut lift) = (near.surfaces.touch(simd, placed, &travel, points), Vec3::ZERO);
+        let room = near.surfaces.touch(simd, placed, &travel, points);
         let depth = |point: &Point, lift: Vec3| -point.gap - point.normal.dot(lift) - placed.skin / 2.0;
         let deepest = |lift: Vec3| points.iter().fold(0.0, |deepest, point| depth(point, lift).max(deepest));
-        let at_first = deepest(lift);
+        let at_first = deepest(Vec3::ZERO);
         if at_first < placed.skin / 4.0 {
             return false;
         }
-        for point in core::iter::repeat_n(&*points, 4).flatten() {
-            lift += point.normal * depth(point, lift).max(0.0);
-        }
+        let lift = way_clear_of(points, placed.skin);
         // Between two walls that are too close, the middle is the best place.
         let lift = [lift, lift * 0.5].map(|lift| lift.at_most(most)).into_iter().find(|&lift| deepest(lift) < at_first);
         let Some(lift) = lift else { return false };

@@ -16,6 +16,7 @@ mod set;
 mod sleep;
 mod step;
 mod stored;
+mod unbury;
 mod wake;
 
 pub(crate) use params::{BodyParams, Scale, box_about};

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use flinders_body::{Aabb, Contact, Point, Solver, Sweep, Vec3};
+use flinders_math::Vector;
 
 use super::active::{Active, Tuning};
 use super::ahead::Ahead;
@@ -83,6 +84,8 @@ pub(crate) struct BodyBuffers {
     /// The serial, slot and way out of each that is trapped.
     pub(super) escapes: Vec<(u32, u32, Vec3)>,
     pub(super) counts: Vec<u16>,
+    /// The last launch to be unburied in this step, with its way up, and the point of it that is in the open.
+    pub(super) eye: Option<((u32, i64), Vector)>,
 }
 
 impl BodyBuffers {
@@ -156,6 +159,7 @@ impl Step<'_> {
         contacts.clear();
         links.clear();
         solver.clear();
+        self.buffers.eye = None;
         self.buffers.nearby.resize(self.set.bodies.slots.len(), Nearby::default());
         (0..self.set.bodies.awake.len()).for_each(|index| self.leave_break(index));
         self.activate();

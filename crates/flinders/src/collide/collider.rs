@@ -271,17 +271,11 @@ impl Collider {
         (self.derived.last_frame.local(path.from), self.derived.frame.local(path.to))
     }
 
-    /// Whether it is between an eye and a point. A box or ball that is an object does not hide what
-    /// is inside it, which is likely the model that it stands for.
+    /// Whether it is between an eye and a point. A stand-in does not hide what is inside it.
     pub(crate) fn hides(&self, eye: Vector, point: Vector) -> bool {
-        let has_inside = match self.shape {
-            Shape::Box { .. } | Shape::Sphere { .. } | Shape::Capsule { .. } => true,
-            Shape::Floor { .. } | Shape::Mesh { .. } | Shape::Remains { .. } => false,
-        };
-        let is_stand_in = has_inside && self.mask & OBJECTS != 0;
         self.bounds().gap(&Bounds::between(eye, point)) <= 0
             && self.cast(eye, point).is_some()
-            && (!is_stand_in || self.cast(point, eye).is_some())
+            && (!self.is_stand_in() || self.cast(point, eye).is_some())
     }
 
     /// The fraction of the way at which a segment first meets it, the part, and the normal there.

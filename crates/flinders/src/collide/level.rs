@@ -102,6 +102,16 @@ impl Level<'_> {
             .near(self.colliders, &search.bounds(), 0, |index| search.try_on(index, &self.colliders[index as usize]));
         search.finish()
     }
+
+    /// How many more of the level's solids one point is in than another. Behind a sheet counts as in one.
+    pub(crate) fn winding(&self, from: Vector, to: Vector, mask: Mask) -> i32 {
+        let (Some(search), mut winding) = (FirstHit::new(from, to, mask), 0) else { return 0 };
+        self.broad.near(self.colliders, &search.bounds(), 0, |index| {
+            let collider = &self.colliders[index as usize];
+            winding += if collider.is_in(mask) && !collider.is_stand_in() { collider.winding(from, to) } else { 0 };
+        });
+        winding
+    }
 }
 
 /// Whether a collider is between a blast and a point.

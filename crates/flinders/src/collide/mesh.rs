@@ -15,6 +15,10 @@ use crate::{Remains, Simd};
 
 /// How far outside a triangle a point may be and still count as over it.
 const MARGIN: i64 = 2;
+/// Takes a segment off the edges that round coordinates would put it on, where it would cross two triangles.
+const ASKEW: Vector = Vector::new(1, 0, 2);
+/// Blocks this near each other are one solid.
+const JOINT: i64 = crate::space::METRE / 200;
 
 /// The triangles that a collider has now.
 #[derive(Clone)]
@@ -215,9 +219,8 @@ impl CollisionMesh {
         }
     }
 
-    /// The first triangle that a segment passes through, and the fraction of the way at which.
-    pub(super) fn cast(&self, from: Vector, to: Vector) -> Option<(i64, u32)> {
-        let mut first: Option<(i64, u32)> = None;
+    /// Visits each triangle that a segment passes through, with the fraction of the way at which.
+    fn crossings(&self, from: Vector, to: Vector, mut visit: impl FnMut(i64, u32)) {
         self.along(BASELINE, [from, to], 0, |index| {
             let (facet, triangle) = (&self.facets[index as usize], &self.triangles[index as usize]);
             let (start, end) = (facet.height(from), facet.height(to));
@@ -226,9 +229,40 @@ impl CollisionMesh {
                 && self.has(index)
                 && let Some(time) = crossing(triangle, from, to)
                 && (!self.one_sided || is_in_front(triangle, from))
-                && first.is_none_or(|best| (time, index) < best)
             {
-                first = Some((time, index));
+                visit(time, index);
+            }
+        });
+    }
+
+    /// The first of its [crossings](Self::crossings).
+    pub(super) fn cast(&self, from: Vector, to: Vector) -> Option<(i64, u32)> {
+        let mut first: Option<(i64, u32)> = None;
+        self.crossings(from, to, |time, index| {
+            first = Some(first.map_or((time, index), |best| best.min((time, index))))
+        });
+        first
+    }
+
+    /// How many more of its solids one point is in than another: the faces entered between them, less those left.
+    pub(super) fn winding(&self, from: Vector, to: Vector) -> i32 {
+        let (from, mut winding) = (from + ASKEW, 0);
+        self.crossings(from, to + ASKEW, |_, index| {
+            winding += if is_in_front(&self.triangles[index as usize], from) { 1 } else { -1 };
+        });
+        winding
+    }
+
+    /// The fraction of the way at which a segment comes out of the solid that it starts in. Levels are built of blocks
+    /// that touch and overlap, so that need not be at the first face.
+    pub(super) fn exit(&self, from: Vector, to: Vector) -> Option<i64> {
+        let (past, mut first) = ((to - from).try_normalize()?.scale(JOINT), None);
+        self.crossings(from, to, |time, index| {
+            if first.is_none_or(|best| time < best)
+                && !is_in_front(&self.triangles[index as usize], from)
+                && self.winding(from, from + (to - from).scale(time) + past) < 0
+            {
+                first = Some(time);
             }
         });
         first

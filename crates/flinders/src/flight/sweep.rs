@@ -2,13 +2,13 @@
 
 use alloc::vec::Vec;
 
-use flinders_math::{ONE, Vector};
+use flinders_math::Vector;
 
 use super::contact::{Contact, ContactContext, ContactParams, Impact, SoleContact, resolve};
 use super::kernel::{self, Watch};
 use super::lane::{Block, ColdData, ContactCache, Lane, Row, WIDTH};
 use super::{FlightState, Launches, Motion, Phase, Pool, Record, Trajectory};
-use crate::collide::{Clearance, Feature, Mask, Path, Touch, rough_length};
+use crate::collide::{Clearance, Feature, Mask, Outlook, Path, Sight, Touch, rough_length};
 use crate::time::TICK;
 
 /// Blocks that are moved and then looked at together, while they are in the cache.
@@ -159,13 +159,10 @@ impl Stepper<'_> {
     /// Where a new flight's first move is taken to start, so that one which lies exactly on the ground,
     /// or comes from the buried part of a model, is on the right side.
     fn first_start(&self, record: &Record, position: Vector, mask: Mask) -> Vector {
-        let buried = self.launches[record.launch]
-            .as_break()
-            .map(|broken| broken.middle)
-            .and_then(|middle| self.contact.level.cast(middle + CLEAR, position + CLEAR, mask));
-        match buried.filter(|ground| ground.normal.y > ONE / 4) {
-            Some(ground) => ground.point + ground.normal.scale(CLEAR.y),
-            None => position + CLEAR,
+        let outlook = |middle| Outlook { level: self.contact.level, mask, up: 1, eye: middle + CLEAR };
+        match self.launches[record.launch].as_break().map(|broken| outlook(broken.middle).sight(position + CLEAR)) {
+            Some(Sight::Buried(face)) => face.point + face.normal.scale(CLEAR.y),
+            _ => position + CLEAR,
         }
     }
 

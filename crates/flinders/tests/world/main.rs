@@ -3,6 +3,7 @@
 mod acting;
 mod allocation;
 mod bodies;
+mod buried;
 mod classic;
 mod colliders;
 mod contact;

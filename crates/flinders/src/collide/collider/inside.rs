@@ -7,6 +7,7 @@ use super::{Collider, Shape, Solid};
 use crate::Remains;
 use crate::body::UNIT;
 use crate::collide::OBJECTS;
+use crate::collide::mesh::CollisionMesh;
 use crate::collide::near::{LocalSearch, Search};
 use crate::space::METRE;
 
@@ -19,9 +20,22 @@ impl Collider {
         &self.derived.solid
     }
 
+    fn two_sided(&self) -> Option<&CollisionMesh> {
+        match &self.derived.solid {
+            Solid::Triangles(mesh) if !mesh.one_sided => Some(mesh),
+            _ => None,
+        }
+    }
+
     /// Whether it keeps in what is inside it.
     pub(crate) fn is_two_sided(&self) -> bool {
-        matches!(&self.derived.solid, Solid::Triangles(mesh) if !mesh.one_sided)
+        self.two_sided().is_some()
+    }
+
+    /// Whether it is a box or a ball that is an object, and so likely stands for a model.
+    pub(crate) fn is_stand_in(&self) -> bool {
+        let is_convex = matches!(self.shape, Shape::Box { .. } | Shape::Sphere { .. } | Shape::Capsule { .. });
+        is_convex && self.mask & OBJECTS != 0
     }
 
     pub(crate) fn is_round(&self) -> bool {
@@ -71,8 +85,7 @@ impl Collider {
             }
             (Solid::Triangles(mesh), _) => {
                 let looks_away = |way: [i64; 3]| {
-                    let way = frame.turn_back(Vector::from(way) * WIDEST_SOLID);
-                    mesh.cast(local, local + way).is_some_and(|(_, part)| mesh.facets[part as usize].height(local) < 0)
+                    mesh.exit(local, local + frame.turn_back(Vector::from(way) * WIDEST_SOLID)).is_some()
                 };
                 self.bounds().gap_to(point) <= 0
                     && [[0, up, 0], [1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1]].into_iter().all(looks_away)
@@ -110,9 +123,25 @@ impl Collider {
     }
 
     /// Where a segment from inside it comes out.
-    pub(crate) fn exit(&self, inside: Vector, far: Vector) -> Option<Vector> {
+    pub(crate) fn exit(&self, inside: Vector, far: Vector, up: i64) -> Option<Vector> {
+        let (frame, first) = (&self.derived.frame, |from, to| Some((from, to, self.cast(from, to)?.0)));
         // Only a mesh is solid from inside. The rest are convex, and are met from the far end.
-        let (from, to) = if matches!(self.shape, Shape::Mesh { .. }) { (inside, far) } else { (far, inside) };
-        self.cast(from, to).map(|(time, ..)| from + (to - from).scale(time))
+        let (from, to, time) = match self.two_sided() {
+            Some(mesh) if self.contains(inside, up) => {
+                Some((inside, far, mesh.exit(frame.local(inside), frame.local(far))?))
+            }
+            Some(_) => first(inside, far),
+            None => first(far, inside),
+        }?;
+        Some(from + (to - from).scale(time))
+    }
+
+    /// How many more of its solids one point is in than another. What starts in a convex one may leave, so leaving
+    /// that does not count.
+    pub(in crate::collide) fn winding(&self, from: Vector, to: Vector) -> i32 {
+        match self.two_sided() {
+            Some(mesh) => mesh.winding(self.derived.frame.local(from), self.derived.frame.local(to)),
+            None => (self.contains(to, 1) && !self.contains(from, 1)).into(),
+        }
     }
 }
