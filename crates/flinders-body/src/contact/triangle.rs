@@ -162,10 +162,23 @@ impl Side<'_> {
     ) -> bool {
         let (&Self { triangle, normal, .. }, &Vertices { body, travel, centre, .. }) = (self, vertices);
         let (closing, tolerance) = ((triangle.way - travel.way).dot(normal), body.skin / 4.0);
+        let (heights, rises) = (
+            vertices.offsets.dots(simd, normal.splat(simd)),
+            vertices.offsets.dots(simd, normal.cross(travel.turn).splat(simd)),
+        );
+        let mut near = 0;
+        for row in 0..ROWS {
+            let heights = heights[row] + self.height;
+            near |= (heights.simd_lt(margin) | (heights + rises[row]).simd_lt(margin + closing)).to_bitmask()
+                << (row * WIDTH);
+        }
+        if near == 0 {
+            return false;
+        }
         let (heading, above) = (travel.heading - triangle.way, self.height + normal.dot(centre));
         // With its centre under the face too, no vertex is round a corner.
         let [sunk_below, deep_below] = if above < 0.0 { [f32::MIN; 2] } else { [0.0, -SHALLOW * body.size] };
-        let (mut rim, mut near, mut over, mut deep) = (triangle.rim, 0, 0, 0);
+        let (mut rim, mut over, mut deep) = (triangle.rim, 0, 0);
         // One that slides down the other side of a valley may get here within the step.
         for edge in each_bit(self.valleys.into()) {
             rim[edge].1 += greater(-heading.dot(rim[edge].0), 0.0) + travel.turn.length() * body.radius;
@@ -173,21 +186,18 @@ impl Side<'_> {
         for row in 0..ROWS {
             let offsets = vertices.offsets.row(simd, row);
             let swings = travel.turn.splat(simd).cross(offsets);
-            let (heights, rises) = (offsets.dot(normal.splat(simd)) + self.height, swings.dot(normal.splat(simd)));
-            let is_near = heights.simd_lt(margin) | (heights + rises).simd_lt(margin + closing);
+            let (heights, rises) = (heights[row] + self.height, rises[row]);
             // One that is still far off is judged by where it will land.
             let gaps = heights - body.skin;
             let times = gaps / (-rises - heading.dot(normal)).max(gaps).max(1e-9);
             let times = gaps.simd_gt(travel.margin).select(times, f32x8::splat(simd, 0.0));
-            let (places, mut is_over) = (offsets + (swings + heading.splat(simd)) * times, is_near);
-            for (outwards, offset) in rim {
-                is_over &= places.dot(outwards.splat(simd)).simd_le(offset + tolerance);
-            }
-            near |= is_near.to_bitmask() << (row * WIDTH);
+            let places = offsets + (swings + heading.splat(simd)) * times;
+            let beyond = |(outwards, offset): (Vec3, f32)| places.dot(outwards.splat(simd)) - offset;
+            let is_over = beyond(rim[0]).max(beyond(rim[1])).max(beyond(rim[2])).simd_le(tolerance);
             over |= is_over.to_bitmask() << (row * WIDTH);
             deep |= heights.simd_le(deep_below).to_bitmask() << (row * WIDTH);
         }
-        for index in each_bit((over | deep) & vertices.real) {
+        for index in each_bit((over & near | deep) & vertices.real) {
             let offset = vertices.offsets.get(index);
             let height = offset.dot(normal) + self.height;
             let is_over = if height >= sunk_below {
@@ -207,6 +217,6 @@ impl Side<'_> {
                 points.push(Point { offset, normal, gap, coming_gap, source: triangle.source });
             }
         }
-        near != 0
+        true
     }
 }

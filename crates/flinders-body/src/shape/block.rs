@@ -45,7 +45,7 @@ impl Block {
     }
 
     #[inline(always)]
-    pub(super) fn dots<S: Simd>(&self, simd: S, direction: Wide<S>) -> [f32x8<S>; ROWS] {
+    pub(crate) fn dots<S: Simd>(&self, simd: S, direction: Wide<S>) -> [f32x8<S>; ROWS] {
         [self.row(simd, 0).dot(direction), self.row(simd, 1).dot(direction), self.row(simd, 2).dot(direction)]
     }
 
