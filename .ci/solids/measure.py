@@ -21,8 +21,10 @@ from scipy.sparse.csgraph import connected_components
 SAMPLES = 3000
 # Models that are mostly leaves, signs or open scenery. In any other, sheets may hold a tenth of the volume.
 OF_SHEETS = {"tree", "negative-scale", "track-corner"}
-# The most triangles for each piece, beyond twice the model's own. A hollow one has two walls.
-TRIANGLES, HOLLOW_TRIANGLES = 90, 180
+# The most triangles for each piece, beyond twice the model's own. A hollow one has two walls, and
+# parts that break by themselves have the faces where they touch.
+TRIANGLES = {"plain": 67, "pottery": 180}
+OTHER_TRIANGLES = 90
 
 
 def indexed(corners: Floats) -> tuple[Floats, NDArray[np.int64]]:
@@ -141,7 +143,7 @@ def faults(model: Piece, pieces: list[Piece], path: Path) -> Iterator[str]:
     random, solids = np.random.default_rng(0), [piece for piece in pieces if piece.extras["solid"]]
     each = (sum(len(piece.corners) for piece in pieces) - 2 * len(model.corners)) / len(pieces)
     print(f" {len(solids)} of {len(pieces)} solid, {each:.0f} more triangles each", end="")
-    if each > (HOLLOW_TRIANGLES if "pottery" in path.parts else TRIANGLES):
+    if each > TRIANGLES.get(path.parts[0], OTHER_TRIANGLES):
         yield "there are too many triangles"
     for what, holds in [
         ("are open", is_closed),

@@ -23,7 +23,11 @@ impl Flats {
     pub(crate) fn find(model: &Model<'_>, soup: &Soup, twins: &[u32], tolerance: f64) -> Self {
         let (mut firsts, mut other_halves) = (vec![NONE; soup.triangles.len()], vec![NONE; soup.triangles.len()]);
         let mut found = Vec::new();
-        for first in 0..firsts.len() as u32 {
+        // A face has the plane and the shading of its first triangle, which are surest for a large one.
+        let size = |triangle: u32| (normal(soup.at(triangle)).squared() as f32).to_bits() >> 20;
+        let mut order = Vec::from_iter((0..firsts.len() as u32).map(|triangle| (!size(triangle), triangle)));
+        order.sort_unstable();
+        for (_, first) in order {
             if firsts[first as usize] != NONE {
                 continue;
             }

@@ -43,6 +43,28 @@ fn every_substance_fills_a_block_with_few_closed_pieces() {
 }
 
 #[test]
+fn the_rounding_of_a_tiled_texture_adds_no_triangles_but_a_fold_in_it_does() {
+    // A block with a corner in the middle of each triangle, which is off by some of the texture's 60 repeats.
+    let triangles = |error: f32| {
+        let (mut builder, mesh) = (MeshBuilder::default(), block([1.0; 3]));
+        let material = builder.add_material(Material::default());
+        for corners in mesh.triangles().iter().map(|it| it.map(|vertex| mesh.vertex(vertex).position)) {
+            let [a, b, c] = corners;
+            let middle = [0, 1, 2].map(|axis| (a[axis] + b[axis] + c[axis]) / 3.0);
+            let [a, b, c, middle] = [(a, 0.0), (b, 0.0), (c, 0.0), (middle, error)].map(|([x, y, z], error)| {
+                let mut vertex = Vertex::at([x, y, z]);
+                vertex.uv = [60.0 * (x + 0.5 * y) + error, 60.0 * (z - 0.5 * y + 0.3 * x)];
+                builder.add_vertex(vertex)
+            });
+            [[a, b, middle], [b, c, middle], [c, a, middle]].iter().for_each(|face| builder.add_face(face, material));
+        }
+        Fracture::new(&builder.build().unwrap(), &CutDef::default()).unwrap().mesh().triangles().len()
+    };
+    assert_eq!(triangles(0.005), triangles(0.0));
+    assert!(triangles(0.3) > triangles(0.0) + 200, "{} and {}", triangles(0.3), triangles(0.0));
+}
+
+#[test]
 fn any_pattern_can_be_hollow() {
     for name in Substance::NAMES {
         let def = CutDef::default().made_of(Substance::named(name).unwrap()).thickness(10.0).units_per_metre(100.0);

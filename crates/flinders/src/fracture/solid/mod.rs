@@ -41,7 +41,7 @@ pub(super) fn cut(mesh: &Mesh, cut: &SolidCut, makeup: &Makeup, finer_at: &[[f32
         joints: if has_limbs { &data.joints } else { &[] },
         triangles: &data.triangles,
         facets: &facets,
-        likeness: &|one, other| shade::likeness(mesh, one, other),
+        likeness: &|one, other| shade::likeness(mesh, diagonal, one, other),
     };
     let usual = stuffs.iter().map(|stuff| stuff.pieces).max().unwrap_or(1);
     let solid = Solid::new(model, &stuffs, cut.pieces.unwrap_or(usual));

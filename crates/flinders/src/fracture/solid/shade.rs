@@ -11,6 +11,9 @@ use crate::mesh::{NORMAL_ONE, Shading, srgb};
 /// of a texel of a large texture. A cut quad is shaded exactly at every corner, and between them is off by up to the
 /// second pair, or by half that if its halves are equal: half a texel of 256, and about 3 degrees.
 const LIKENESSES: [(Likeness, u32, u16); 2] = [(Likeness::Same, 8, 40), (Likeness::Near, 256, 3277)];
+/// A texture that repeats many times may also slide by this share of the model's diagonal, which is about a pixel.
+/// Compression rounds such coordinates by far more than a texel.
+const SLIDE: f64 = 1.0 / 1024.0;
 const GREATEST_UV: f64 = (1 << 30) as f64;
 
 pub(super) struct Shader {
@@ -39,6 +42,15 @@ impl Shader {
     pub(super) fn inset(&self, point: [i32; 3]) -> f64 {
         let [u, v] = self.shares.map(|share| (Vec3::from(point) - self.first).dot(share));
         u.min(v).min(1.0 - u - v)
+    }
+
+    /// How fast the slower of its texture coordinates changes along it, if both do.
+    fn least_gradient(&self) -> f64 {
+        let gradient = |axis: usize| {
+            let [a, b, c] = self.corners.map(|corner| f64::from(corner.uv[axis]));
+            (self.shares[0] * (b - a) + self.shares[1] * (c - a)).length()
+        };
+        gradient(0).min(gradient(1))
     }
 
     pub(super) fn at(&self, point: [i32; 3]) -> Shading {
@@ -71,7 +83,7 @@ pub(super) fn nearest(value: f64) -> i32 {
     (value.clamp(-GREATEST_UV, GREATEST_UV) + 0.5f64.copysign(value)) as i32
 }
 
-pub(super) fn likeness(mesh: &Mesh, one: u32, other: u32) -> Likeness {
+pub(super) fn likeness(mesh: &Mesh, diagonal: f64, one: u32, other: u32) -> Likeness {
     let (data, shader) = (mesh.data(), Shader::of(mesh, one));
     let vertices = data.triangles[other as usize].map(|vertex| vertex as usize);
     let all = || shader.corners.iter().chain(vertices.iter().map(|&vertex| &data.shading[vertex]));
@@ -81,11 +93,13 @@ pub(super) fn likeness(mesh: &Mesh, one: u32, other: u32) -> Likeness {
     }
     let turn =
         |a: &Shading, b: &Shading| (0..3).fold(0, |most, axis| a.normal[axis].abs_diff(b.normal[axis]).max(most));
-    let (mut shift, mut twist) = (0, 0);
+    let (mut shift, mut twist, slide) = (0, 0, (shader.least_gradient() * diagonal * SLIDE) as u32);
     for vertex in vertices {
         let (own, reached) = (&data.shading[vertex], shader.at(data.positions[vertex]));
-        let pairs = own.uv.iter().chain(&own.second_uv).zip(reached.uv.iter().chain(&reached.second_uv));
-        (shift, twist) = (pairs.fold(shift, |most, (a, &b)| a.abs_diff(b).max(most)), twist.max(turn(own, &reached)));
+        let apart = |[a, b]: [i32; 2], [c, d]: [i32; 2]| a.abs_diff(c).max(b.abs_diff(d));
+        let first_shift = Some(apart(own.uv, reached.uv)).filter(|&it| it > slide).unwrap_or(0);
+        shift = shift.max(first_shift).max(apart(own.second_uv, reached.second_uv));
+        twist = twist.max(turn(own, &reached));
     }
     // A face of many triangles has one normal, since its first is extended far.
     let turns = [all().fold(0, |most, it| turn(it, &first).max(most)), twist];
