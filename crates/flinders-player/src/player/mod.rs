@@ -187,12 +187,13 @@ impl Player {
             return false;
         }
         let Some(game) = self.timeline.now().game() else { return true };
+        let of_substances = std::cell::LazyCell::new(|| cues_of_substances(game.world()));
         for event in game.world().events() {
             let point = game.point_in_scene(event.position);
             match event.kind {
                 EventKind::Collected { robot, .. } => self.notices.pop_up(point, "+1", robot.is_none()),
                 // With no object it may be an effect that is being written, which words would hide.
-                EventKind::Sound(cue) if event.tag != 0 && !is_of_a_substance(&cue) => {
+                EventKind::Sound(cue) if event.tag != 0 && !of_substances.contains(&*cue) => {
                     self.notices.pop_up(point, &format!("{}!", cue.to_uppercase()), false)
                 }
                 _ => {}
@@ -243,7 +244,8 @@ fn home(content: &Content) -> Orbit {
 }
 
 /// Every piece that lands has such a cue, and their words would hide the break.
-fn is_of_a_substance(cue: &str) -> bool {
-    let substance = cue.split_once('-').and_then(|(name, _)| flinders::Substance::named(name));
-    substance.is_some_and(|it| [it.break_sound, it.hit_sound].iter().any(|own| own.as_deref() == Some(cue)))
+fn cues_of_substances(world: &flinders::World) -> std::collections::BTreeSet<&str> {
+    let substances =
+        world.flights().filter_map(|flight| flight.piece()).flat_map(|(fracture, _)| fracture.substances());
+    substances.flat_map(|it| [&it.break_sound, &it.hit_sound]).filter_map(|cue| cue.as_deref()).collect()
 }
