@@ -102,7 +102,7 @@ fn run(ground: &Mesh, level: &Level, breaks: &[(&Fracture, [f32; 3])]) -> Result
 fn judge(name: &str, found: &Findings) -> bool {
     // Off the flat, some are still on their way down stairs, roofs and heaps after five seconds.
     let slow = match name {
-        "200 on platforms" | "40 sunk in stairs" => found.late / 2,
+        "200 on platforms" => found.late / 2,
         _ if name.ends_with("flat") => found.slow,
         _ => found.late - usize::from(found.late == 1),
     };

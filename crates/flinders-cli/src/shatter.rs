@@ -146,9 +146,7 @@ fn definition(args: &Args) -> Result<(SmashDef, Vec<PathBuf>)> {
 fn warn_about(smash: &Smash) {
     match smash.footing {
         Footing::Unburied => {
-            eprintln!(
-                "warning: the model was buried in the level, so it now stands on open ground; --place chooses where"
-            )
+            eprintln!("warning: the model was buried in the level, so it now stands in the open; --place chooses where")
         }
         Footing::Groundless => eprintln!("warning: the level has no ground under the model; --place stands it on some"),
         _ => {}

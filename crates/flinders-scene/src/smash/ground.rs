@@ -26,22 +26,23 @@ pub(super) fn heights(mesh: &Mesh, [x, _, z]: Point, up: f32) -> Vec<f32> {
     triangles(mesh).filter_map(|triangle| Some(crossing(&triangle, [x, z], up)?.height)).collect()
 }
 
-/// Whether the middle of a model with these sides is in one of the level's solids. One whose faces keep clear of the
-/// model is a room.
-pub(super) fn is_in_solid(mesh: &Mesh, middle: Point, sides: Point, up: f32) -> bool {
+/// The height of the top of the solid that the middle of a model with these sides is in. One whose faces keep clear of
+/// the model is a room.
+pub(super) fn top_of_solid(mesh: &Mesh, middle: Point, sides: Point, up: f32) -> Option<f32> {
     // Off the diagonals of quads, which would count twice.
     let line = [middle[0] + sides[0] / 997.0, middle[2] + sides[2] / 499.0];
-    let mut depths = [0; 2];
+    let (mut depths, mut top) = ([0; 2], f32::MAX);
     for Crossing { height, faces_up } in triangles(mesh).filter_map(|triangle| crossing(&triangle, line, up)) {
         let is_above = height > middle[1] * up;
         depths[usize::from(is_above)] += if faces_up == is_above { 1 } else { -1 };
+        top = if is_above && faces_up { top.min(height) } else { top };
     }
     let whole = DrawMesh::new(mesh, Transform::IDENTITY);
     let is_cramped = [(0, 1.0), (0, -1.0), (2, 1.0), (2, -1.0), (1, up)].into_iter().any(|(axis, sign)| {
         let way = [0, 1, 2].map(|along| if along == axis { sign.into() } else { 0.0 });
         whole.cast(middle.map(f64::from), way).is_some_and(|hit| hit.distance < f64::from(sides[axis]) / 2.0)
     });
-    depths.iter().all(|&depth| depth > 0) && is_cramped
+    (depths.iter().all(|&depth| depth > 0) && is_cramped).then_some(top)
 }
 
 /// The nearest point to `spot` that has level ground all round it, for a model of this size, or else the one that

@@ -9,7 +9,7 @@ use flinders::{
     Transform, World, WorldDef,
 };
 
-use ground::{heights, is_in_solid, open_ground};
+use ground::{heights, open_ground, top_of_solid};
 pub use shot::Shot;
 pub use units::Units;
 
@@ -111,7 +111,8 @@ impl SmashLevel {
 pub enum Footing {
     /// There is ground under it.
     Sound,
-    /// It was in a solid, or there was ground only above it, so the level was moved until it stood on open ground nearby.
+    /// It was in a solid, or there was ground only above it, so the level was moved until it stood on that solid or on
+    /// open ground nearby.
     Unburied,
     /// There is no ground above or below it.
     Groundless,
@@ -333,9 +334,9 @@ fn place_level(level: &SmashLevel, stance: Point, model: [Point; 2], up: f32) ->
         let offset = times(level.offset, stance);
         let spot = sides([offset, foot]);
         let heights = heights(&mesh, spot, up);
-        if highest_under(&heights, spot[1] * up + sides(model)[1]).is_some()
-            && !is_in_solid(&mesh, sides([offset, middle(model)]), sides(model), up)
-        {
+        if let Some(top) = top_of_solid(&mesh, sides([offset, middle(model)]), sides(model), up) {
+            (stand_on(spot, top), Footing::Unburied)
+        } else if highest_under(&heights, spot[1] * up + sides(model)[1]).is_some() {
             (offset, Footing::Sound)
         } else if heights.is_empty() {
             (offset, Footing::Groundless)

@@ -29,7 +29,7 @@ fn a_buried_model_is_stood_well_back_from_a_drop() {
 
 #[test]
 fn a_model_in_a_block_is_buried_but_one_in_a_room_is_not() {
-    assert_eq!(stand(&Mesh::cuboid([100.0, 0.8, 100.0]).unwrap()), [0.0, 0.4, 0.0]);
+    assert_eq!(stand(&Mesh::cuboid([64.0, 0.5, 64.0]).unwrap()), [0.0, 0.25, 0.0]);
     let mut def = SmashDef::default();
     def.level = Some(SmashLevel::new(&Mesh::cuboid([4.0; 3]).unwrap()));
     assert_eq!(Smash::new(&Mesh::cuboid([1.0; 3]).unwrap(), &def).unwrap().footing, Footing::Sound);

@@ -351,6 +351,9 @@ impl Solver<'_> {
             },
         );
         self.to = if is_blocked { self.from } else { carried };
+        if self.level.travel == 0 {
+            return;
+        }
         self.level.sweep(
             self.simd,
             &Path::straight(self.from, self.to),

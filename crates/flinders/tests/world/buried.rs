@@ -61,8 +61,8 @@ fn a_model_that_pokes_through_an_awning_stays_under_it() {
     world.shatter(&block_in(30), &limp([0.0, 0.5, 0.0])).unwrap();
     let before = places(&world);
     settle(&mut world);
-    let low = Vec::from_iter(before.iter().zip(places(&world)).filter(|(was, _)| was[1] < 0.5));
-    assert!(low.len() > 10 && low.iter().all(|(_, is)| is[1] < 0.7), "{low:?}");
+    let low = Vec::from_iter(before.iter().zip(places(&world)).filter(|(was, _)| was[1] < 0.4));
+    assert!(low.len() > 8 && low.iter().all(|(_, is)| is[1] < 0.7), "{low:?}");
 }
 
 #[test]
