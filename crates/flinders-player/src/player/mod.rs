@@ -187,13 +187,12 @@ impl Player {
             return false;
         }
         let Some(game) = self.timeline.now().game() else { return true };
-        let of_substances = std::cell::LazyCell::new(|| cues_of_substances(game.world()));
         for event in game.world().events() {
             let point = game.point_in_scene(event.position);
             match event.kind {
                 EventKind::Collected { robot, .. } => self.notices.pop_up(point, "+1", robot.is_none()),
                 // With no object it may be an effect that is being written, which words would hide.
-                EventKind::Sound(cue) if event.tag != 0 && !of_substances.contains(&*cue) => {
+                EventKind::Sound(cue) if event.tag != 0 && !is_of_a_substance(game.world(), &cue) => {
                     self.notices.pop_up(point, &format!("{}!", cue.to_uppercase()), false)
                 }
                 _ => {}
@@ -244,8 +243,8 @@ fn home(content: &Content) -> Orbit {
 }
 
 /// Every piece that lands has such a cue, and their words would hide the break.
-fn cues_of_substances(world: &flinders::World) -> std::collections::BTreeSet<&str> {
+fn is_of_a_substance(world: &flinders::World, cue: &str) -> bool {
     let substances =
         world.flights().filter_map(|flight| flight.piece()).flat_map(|(fracture, _)| fracture.substances());
-    substances.flat_map(|it| [&it.break_sound, &it.hit_sound]).filter_map(|cue| cue.as_deref()).collect()
+    substances.flat_map(|it| [&it.break_sound, &it.hit_sound]).any(|own| own.as_deref() == Some(cue))
 }
